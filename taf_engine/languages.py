@@ -1,0 +1,69 @@
+"""The languages that the engine knows, and what it needs to know about each."""
+
+from dataclasses import dataclass
+
+from taf_engine.errors import TafError
+
+
+@dataclass(frozen=True)
+class Language:
+    code: str
+    long_code: str
+    """ISO 639-3, which some models use in their tags."""
+    name: str
+    code_page: str = "cp1252"
+    """How Windows saves this language's text when it does not use Unicode."""
+    abbreviations: str = ""
+    """Words whose full stop never ends a sentence, beyond those that the splitter knows."""
+    closing_abbreviations: str = ""
+    """Words whose full stop ends a sentence only if a capital follows."""
+    spellings: str = ""
+    """Parts of words that show which letter is meant when a translator cannot write it."""
+
+
+LANGUAGES = {
+    language.code: language
+    for language in (
+        Language("cs", "ces", "Czech", "cp1250"),
+        Language("da", "dan", "Danish"),
+        Language("nl", "nld", "Dutch"),
+        Language(
+            "en",
+            "eng",
+            "English",
+            abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
+            closing_abbreviations="al. etc.",
+        ),
+        Language("fi", "fin", "Finnish"),
+        Language(
+            "fr",
+            "fra",
+            "French",
+            spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël Israël aïe aïf aïne aïque aïti "
+            "aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste Être Île Âge Ça",
+        ),
+        Language(
+            "de",
+            "deu",
+            "German",
+            abbreviations="bzw. ca. d.h. dr. prof. z.b.",
+            closing_abbreviations="etc. usw.",
+            spellings="Ägypt Ähnl Älte Ämter Änder Ängst Äpfel Äqu Ära Ärger Ärm Ärzt Äste Ästhet Äther Äthiop Äuß "
+            "Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
+        ),
+        Language("hu", "hun", "Hungarian", "cp1250"),
+        Language("it", "ita", "Italian"),
+        Language("pl", "pol", "Polish", "cp1250"),
+        Language("ro", "ron", "Romanian", "cp1250"),
+        Language("ru", "rus", "Russian", "cp1251"),
+        Language("es", "spa", "Spanish"),
+        Language("sv", "swe", "Swedish"),
+        Language("uk", "ukr", "Ukrainian", "cp1251"),
+    )
+}
+
+
+def language(code: str) -> Language:
+    if code not in LANGUAGES:
+        raise TafError(f"Unknown language {code!r}. Choose one of: {', '.join(sorted(LANGUAGES))}.")
+    return LANGUAGES[code]

@@ -1,0 +1,1 @@
+"""The catalogue, the store and the runtimes. Tensors stay in this package."""

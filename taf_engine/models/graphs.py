@@ -1,0 +1,125 @@
+"""The three tensor programs that the text models need, built on transformers' own modules.
+
+torch runs them as they are, and `export` turns them into ONNX, so each architecture has one
+definition. Masks are additive and explicit, which keeps data-dependent branches out of a trace.
+A cache is a flat list: keys, then values, for each layer, each [batch, heads, length, head size].
+"""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import torch
+import transformers
+from torch import Tensor, nn
+from transformers import DynamicCache, EncoderDecoderCache
+
+
+def _as_cache(tensors: Sequence[Tensor]) -> DynamicCache:
+    cache = DynamicCache()
+    for layer in range(len(tensors) // 2):
+        # Assigning the tensors saves the copy that `update` would make of them.
+        keys, values = tensors[2 * layer : 2 * layer + 2]
+        cache.update(keys[:, :, :0], values[:, :, :0], layer)
+        cache.layers[layer].keys, cache.layers[layer].values = keys, values
+    return cache
+
+
+def _as_tensors(cache: Any) -> list[Tensor]:
+    return [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+
+
+class Graph(nn.Module):
+    """A model behind a signature of plain tensors: inputs and caches in, results and a cache out."""
+
+    results: tuple[str, ...] = ()
+
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        self.model = model
+        self.eval()
+
+
+class Continue(Graph):
+    """One pass of a causal language model over new nodes of a tree of tokens."""
+
+    results = ("logits",)
+
+    def forward(
+        self, tokens: Tensor, positions: Tensor, mask: Tensor, wanted: Tensor, past: list[Tensor]
+    ) -> list[Tensor]:
+        """tokens, positions: [1, new]. mask: [1, 1, new, past + new]. wanted: indices into new.
+
+        Returns logits [wanted, vocabulary], then the grown cache.
+        """
+        output = self.model(
+            input_ids=tokens,
+            position_ids=positions,
+            attention_mask=mask,
+            cache=_as_cache(past),
+            use_cache=True,
+            logits_to_keep=wanted,
+        )
+        return [output.logits[0], *_as_tensors(output.cache)]
+
+
+class Encode(Graph):
+    """A translator's encoder, with the keys and values that its decoder will attend to."""
+
+    def forward(self, tokens: Tensor, mask: Tensor) -> list[Tensor]:
+        """tokens: [batch, source]. mask: [batch, 1, 1, source]. Returns the cross-attention cache."""
+        states = self.model.get_encoder()(input_ids=tokens, attention_mask=mask).last_hidden_state
+        # Only a decoder pass fills that cache. An export keeps just the projections of this one.
+        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        self.model.get_decoder()(
+            input_ids=tokens[:, :1],
+            attention_mask=torch.zeros_like(mask[..., :1]),
+            encoder_hidden_states=states,
+            encoder_attention_mask=mask,
+            cache=cache,
+            use_cache=True,
+        )
+        return _as_tensors(cache.cross_attention_cache)
+
+
+class Decode(Graph):
+    """One pass of a translator's decoder: a whole forced prefix at once, or one more token."""
+
+    results = ("logits", "attention")
+
+    def __init__(self, model: Any) -> None:
+        super().__init__(model)
+        # A forced prefix needs no logits but those of its last position.
+        model.get_output_embeddings().register_forward_pre_hook(lambda _, inputs: inputs[0][:, -1:])
+
+    def forward(
+        self, tokens: Tensor, mask: Tensor, source_mask: Tensor, cross: list[Tensor], past: list[Tensor]
+    ) -> list[Tensor]:
+        """tokens: [batch, new]. mask: [1, 1, new, past + new]. source_mask: [batch, 1, 1, source].
+
+        Returns, for the last position, logits [batch, vocabulary] and cross-attention
+        [batch, layers, heads, source], then the grown cache.
+        """
+        cache = EncoderDecoderCache(_as_cache(past), _as_cache(cross))
+        output = self.model(
+            encoder_outputs=(source_mask[:, 0, 0, :, None],),  # unread: the cache stands for it
+            attention_mask=source_mask,
+            decoder_input_ids=tokens,
+            decoder_attention_mask=mask,
+            cache=cache,
+            use_cache=True,
+            output_attentions=True,
+        )
+        attention = torch.stack([layer[:, :, -1] for layer in output.cross_attentions], dim=1)
+        return [output.logits[:, 0], attention, *_as_tensors(cache.self_attention_cache)]
+
+
+def load(role: str, folder: Path) -> dict[str, Graph]:
+    """The graphs of a language model ("lm") or a translator ("mt"), in float32."""
+    transformers.logging.disable_progress_bar()
+    settings: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
+    if role == "lm":
+        return {"continue": Continue(transformers.AutoModelForCausalLM.from_pretrained(folder, **settings))}
+    # Only eager attention returns its weights, which the anchor needs.
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, attn_implementation="eager", **settings)
+    return {"encode": Encode(model), "decode": Decode(model)}

@@ -1,0 +1,75 @@
+"""Sampling futures from a causal language model.
+
+The random numbers depend only on the seed and the position in the text. A future whose first word
+came true is therefore drawn again, and finds its tokens already computed in the tree.
+"""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from taf_engine.models.runtime import MASKED
+from taf_engine.models.token_tree import Branch, Tree
+from taf_engine.options import Options
+from taf_engine.protocols import Floats
+
+
+class CausalModel:
+    def __init__(self, folder: Path, tree: Tree) -> None:
+        config = json.loads((folder / "config.json").read_bytes())
+        vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
+        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer.encode_special_tokens = True
+        self._tree = tree
+        self._opening: list[int] = vocabulary["opening"]
+        self._max_tokens: int = config.get("max_position_embeddings") or config.get("n_positions") or 2048
+        self._special = {token for token, piece in enumerate(vocabulary["pieces"]) if not piece}
+        self._after_word = np.array([0 if piece[:1] == " " else MASKED for piece in vocabulary["pieces"]], np.float32)
+
+    def count(self, text: str) -> int:
+        return len(self._encode(text))
+
+    def sample(
+        self, context: str, text: str, options: Options, sentence: int, enough: Callable[[str], bool]
+    ) -> list[str]:
+        earlier = self._encode(context)[-options.context_tokens :] if options.context_tokens else []
+        tokens = self._encode(" " + text if earlier else text)
+        room = self._max_tokens - options.future_tokens - len(self._opening)
+        self._tree.set_trunk([*self._opening, *[*earlier, *tokens][-room:]])
+        chances = [
+            np.random.default_rng([options.seed, sentence, len(tokens) + depth]).random(options.futures)
+            for depth in range(options.future_tokens)
+        ]
+        futures: list[Branch] = [()] * options.futures
+        growing = list(range(options.futures))
+        while growing:
+            self._tree.grow([futures[index] for index in growing])
+            for index in growing.copy():
+                # Each future runs on through whatever the tree already holds.
+                while index in growing and (logits := self._tree.logits.get(futures[index])) is not None:
+                    depth = len(futures[index])
+                    # The text ends in a finished word, which its first token may not lengthen.
+                    token = _draw(logits if depth else logits + self._after_word, options.top_k, chances[depth][index])
+                    futures[index] += (token,)
+                    ended = token in self._special or enough(self._decode(futures[index]))
+                    if ended or depth + 1 == options.future_tokens:
+                        growing.remove(index)
+        return [self._decode(future) for future in futures]
+
+    def _encode(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def _decode(self, tokens: Branch) -> str:
+        """The text of a future, without half a character at its end."""
+        return " " + str(self._tokenizer.decode(list(tokens))).lstrip(" ").rstrip("\ufffd")
+
+
+def _draw(logits: Floats, top_k: int, chance: float) -> int:
+    """Top-k sampling, with `chance` as the uniform random number."""
+    best = np.argpartition(logits, -min(top_k, len(logits)))[-top_k:]
+    best = best[np.argsort(-logits[best], kind="stable")]
+    totals = np.exp(logits[best] - logits[best[0]]).cumsum()
+    return int(best[min(int(np.searchsorted(totals, chance * totals[-1])), len(best) - 1)])

@@ -1,0 +1,57 @@
+"""Running a graph from `graphs`, and the ONNX Runtime way of doing so."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+
+from taf_engine.protocols import Floats
+
+Cache = list[Any]
+"""Keys and values in the runtime's own arrays, which stay on its device."""
+
+MASKED = np.float32(-1e9)
+
+
+class Runner(Protocol):
+    def __call__(self, inputs: Sequence[NDArray[Any]], *caches: Cache) -> tuple[list[Floats], Cache]:
+        """The graph's results, and the cache that it returns. The last of `caches` may be empty."""
+
+
+def causal_mask(new: int, past: int) -> Floats:
+    """[1, 1, new, past + new]: each new token sees the past, itself and those before it."""
+    return np.triu(np.full((new, past + new), MASKED), past + 1)[None, None]
+
+
+def thread_count() -> int:
+    """The one budget that every runtime gets, since they take turns. Small products gain nothing past 8."""
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return usable if usable <= 4 else min(max(usable // 2, 4), 8)
+
+
+class OnnxRunner:
+    def __init__(self, path: Path) -> None:
+        settings = onnxruntime.SessionOptions()
+        settings.intra_op_num_threads = thread_count()
+        settings.log_severity_level = 3
+        # Threads spin between a graph's operators, but must leave the cores to the next model after it.
+        settings.add_session_config_entry("session.force_spinning_stop", "1")
+        self._session = onnxruntime.InferenceSession(path, settings, providers=["CPUExecutionProvider"])
+        self._inputs = [(entry.name, entry.shape) for entry in self._session.get_inputs()]
+        self._outputs = [entry.name for entry in self._session.get_outputs()]
+        self._results = sum(not name.startswith("cache") for name in self._outputs)
+
+    def __call__(self, inputs: Sequence[NDArray[Any]], *caches: Cache) -> tuple[list[Floats], Cache]:
+        outputs = self._run(inputs, caches)
+        return outputs[: self._results], outputs[self._results :]
+
+    def _run(self, inputs: Sequence[NDArray[Any]], caches: Sequence[Cache]) -> list[Any]:
+        arrays = [*inputs, *(array for cache in caches for array in cache)]
+        for _, (_, heads, _, head_size) in self._inputs[len(arrays) :]:
+            arrays.append(np.zeros((len(inputs[0]), heads, 0, head_size), np.float32))
+        feed = {name: array for (name, _), array in zip(self._inputs, arrays, strict=True)}
+        return list(self._session.run(self._outputs, feed))

@@ -1,0 +1,107 @@
+"""The folder of converted models. Using one that is installed makes no network call."""
+
+import hashlib
+import json
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from taf_engine.errors import TafError
+from taf_engine.events import Emit, Notice, Progress
+
+MANIFEST = "manifest.json"
+CONVERSION = 1
+"""Raise this when the converted files change, so that older ones are made again."""
+
+
+class Unavailable(TafError):
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(f"Cannot use the model {name}: {reason}.")
+        self.reason = reason
+
+
+@dataclass(frozen=True)
+class Installed:
+    name: str
+    folder: Path
+    source: Path
+    runtime: str
+
+
+def home() -> Path:
+    return Path(os.environ.get("TAF_MODELS") or platformdirs.user_cache_path("taf-captions", appauthor=False) / "models")
+
+
+def is_installed(role: str, name: str, form: str) -> bool:
+    return (_folder(role, name, form) / MANIFEST).exists()
+
+
+def obtain(role: str, name: str, form: str, emit: Emit) -> Installed:
+    """The model in the form that a runtime needs, installed first if it is missing or damaged.
+
+    `emit` is called several times a second during an install, and may raise to abandon it.
+    """
+    folder = _folder(role, name, form)
+    if folder.exists() and (damaged := _damaged_file(folder)):
+        emit(Notice(f"{damaged} is missing or damaged, so {name} will be installed again."))
+    if not read_manifest(folder):
+        _install(role, name, form, folder, emit)
+    manifest = read_manifest(folder)
+    return Installed(name, folder, Path(manifest["source"]), manifest["runtime"])
+
+
+def read_manifest(folder: Path) -> dict[str, Any]:
+    """Empty unless the folder holds a whole model."""
+    return {} if _damaged_file(folder) else dict(json.loads((folder / MANIFEST).read_bytes()))
+
+
+def _damaged_file(folder: Path) -> Path | None:
+    path = folder / MANIFEST
+    with suppress(OSError, ValueError):
+        for name, size in json.loads(path.read_bytes())["files"].items():
+            if (path := folder / name).stat().st_size != size:
+                return path
+        return None
+    return path
+
+
+def _folder(role: str, name: str, form: str) -> Path:
+    identity = name
+    if Path(name).is_dir():  # whose files may change, as a hub id's installed copy does not
+        files = sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in Path(name).iterdir())
+        name, identity = Path(name).resolve().name, repr((Path(name).resolve(), files))
+    digest = hashlib.sha256(f"{CONVERSION} {identity}".encode()).hexdigest()[:8]
+    return home() / f"{re.sub(r'[^A-Za-z0-9_-]+', '-', name)[:80]}-{role}-{form}-{digest}"
+
+
+def _install(role: str, name: str, form: str, folder: Path, emit: Emit) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        status = Path(scratch, "status")
+        status.touch()
+        # -P keeps the working folder's files from being imported.
+        command = [sys.executable, "-P", "-m", "taf_engine.models.install", role, name, form, str(folder), str(status)]
+        quiet = subprocess.DEVNULL
+        latest: dict[str, Any] = {}
+        with (
+            subprocess.Popen(command, stdin=quiet, stdout=quiet, stderr=quiet, start_new_session=True) as child,
+            status.open(encoding="utf-8") as lines,
+        ):
+            try:
+                while child.returncode is None:
+                    with suppress(subprocess.TimeoutExpired):
+                        child.wait(0.2)
+                    latest = [latest, *map(json.loads, lines.readlines())][-1]
+                    if "text" in latest:
+                        emit(Progress(latest["text"], latest.get("fraction")))
+            finally:
+                child.kill()
+    if child.returncode:
+        raise Unavailable(name, latest.get("error", f"installing it stopped with status {child.returncode}"))

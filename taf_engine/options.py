@@ -1,0 +1,65 @@
+"""Every setting of a run, defined once for the library, the commands and the window."""
+
+from dataclasses import Field, dataclass, field, fields
+from typing import Any
+
+from taf_engine.errors import TafError
+from taf_engine.languages import language
+
+POLICIES = {
+    "anchored": "Futures vote, and only on what was heard",
+    "taf": "Futures vote, as in the paper",
+    "alignatt": "Follow the translator's attention, with no futures",
+    "sentence": "Wait for the end of each sentence",
+}
+
+
+def _option(default: Any, text: str, **rules: Any) -> Any:
+    return field(default=default, metadata={"help": text, **rules})
+
+
+def flag(option: Field[Any]) -> str:
+    return "--" + str(option.metadata.get("flag", option.name.replace("_", "-")))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    source: str = _option("en", "language that is spoken or typed", flag="from")
+    target: str = _option("de", "language of the captions; the same as --from gives plain captions", flag="to")
+    asr: str = _option("", "Whisper model: a hub id or a folder (default: the catalogue's best)")
+    lm: str = _option("", "language model that imagines futures (default: the catalogue's best)")
+    mt: str = _option("", "translation model (default: the catalogue's best)")
+    device: str = _option("auto", "where the models run", choices=("auto", "cpu", "cuda", "mps"))
+    precision: str = _option(
+        "auto", "auto uses 8-bit weights on a CPU; float32 is the slower reference", choices=("auto", "float32")
+    )
+    policy: str = _option("anchored", "when to commit a word", choices=tuple(POLICIES))
+    futures: int = _option(4, "futures to imagine for each word, the paper's n", limits=(0, 64))
+    future_tokens: int = _option(6, "tokens in each future, the paper's l", limits=(1, 64))
+    top_k: int = _option(10, "sample each token of a future from this many", limits=(1, 1000))
+    threshold: float = _option(0.8, "support that commits a word, the paper's tau", limits=(0.01, 1))
+    context_tokens: int = _option(96, "most tokens of earlier sentences for the language model", limits=(0, 4096))
+    held_tokens: int = _option(2, "alignatt: the last source tokens, which no word may rest on", limits=(1, 64))
+    seed: int = _option(0, "the same seed repeats a run", limits=(0, 2**63 - 1))
+
+    def __post_init__(self) -> None:
+        if "," in self.target:
+            raise TafError(f"--to takes one language, not {self.target!r}.")
+        language(self.source)
+        language(self.target)
+        for option in fields(self):
+            value = getattr(self, option.name)
+            choices, limits = option.metadata.get("choices"), option.metadata.get("limits")
+            if choices and value not in choices:
+                raise TafError(f"{flag(option)} must be one of {', '.join(choices)}, not {value!r}.")
+            if limits and not limits[0] <= value <= limits[1]:
+                raise TafError(f"{flag(option)} must be between {limits[0]} and {limits[1]}, not {value}.")
+
+    @property
+    def translates(self) -> bool:
+        return self.source != self.target
+
+    @property
+    def votes(self) -> bool:
+        """Whether futures are imagined. A vote needs two; with fewer, AlignAtt stands in."""
+        return self.translates and self.policy in ("anchored", "taf") and self.futures >= 2

@@ -1,0 +1,20 @@
+"""AlignAtt (Papi et al., 2023): write until the translator attends to the newest source tokens."""
+
+from collections.abc import Iterator
+
+from taf_engine.policies.step import Choice, Step, Word, next_probabilities, whole_words
+
+
+def alignatt(step: Step) -> Iterator[Word | None]:
+    return whole_words(_choices(step), step.translator)
+
+
+def _choices(step: Step) -> Iterator[Choice]:
+    for position in range(step.room):
+        (probabilities,) = next_probabilities(step.decoding, step.translator, first=position == 0)
+        token = int(probabilities.argmax())
+        safe = bool(step.decoding.attention[0].argmax() < step.heard_tokens - step.options.held_tokens)
+        # With no vote, the translator's own probability stands for the support.
+        support = float(probabilities[token])
+        yield Choice(token, safe, support, (support,))
+        step.decoding.advance([token])

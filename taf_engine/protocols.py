@@ -1,0 +1,92 @@
+"""What the engine asks of its models."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from taf_engine.options import Options
+
+Floats = NDArray[np.float32]
+
+SAMPLE_RATE = 16_000
+UNWRITABLE = "\ufffd"
+"""The piece of a translator's unknown token."""
+
+
+class Decoding(Protocol):
+    """Several sources being translated in lockstep, one row each."""
+
+    @property
+    def probabilities(self) -> Floats:
+        """[rows, vocabulary] for the next token."""
+
+    @property
+    def attention(self) -> Floats:
+        """[rows, source tokens] for the next token, without any task prefix or end token."""
+
+    def advance(self, tokens: Sequence[int]) -> None:
+        """Append one token to each row."""
+
+
+class Translator(Protocol):
+    @property
+    def pieces(self) -> Sequence[str]:
+        """The text of each token. One that starts a word starts with a space."""
+
+    @property
+    def end(self) -> int: ...
+
+    @property
+    def max_tokens(self) -> int:
+        """The longest source or translation that the model can hold."""
+
+    def count(self, source: str) -> int:
+        """The number of tokens in a source."""
+
+    def knows(self, letter: str) -> bool: ...
+
+    def start(self, sources: Sequence[str], prefix: Sequence[int]) -> Decoding:
+        """Begin to translate each source, with `prefix` forced."""
+
+
+class LanguageModel(Protocol):
+    def count(self, text: str) -> int:
+        """The number of tokens in a text."""
+
+    def sample(
+        self, context: str, text: str, options: Options, sentence: int, enough: Callable[[str], bool]
+    ) -> list[str]:
+        """`options.futures` ways in which `text`, which ends in a whole word, may go on.
+
+        The result depends on the arguments alone. A sample stops early once it is `enough`.
+        """
+
+
+class Hearing(Protocol):
+    """One pass of a recogniser over a window of audio."""
+
+    @property
+    def words(self) -> Sequence[str]:
+        """The words after the forced ones."""
+
+    def ends_s(self) -> Sequence[float]:
+        """Where in the window each word ends, forced ones included. This costs a further pass."""
+
+
+class Recogniser(Protocol):
+    def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> Hearing:
+        """Transcribe `audio`, which comes after the words `earlier` and opens with those `forced`."""
+
+
+@dataclass(frozen=True)
+class Models:
+    """The models of a run. One that the options or the input do not call for is None."""
+
+    translator: Translator | None = None
+    language_model: LanguageModel | None = None
+    recogniser: Recogniser | None = None
+    names: tuple[str, ...] = ()
+    device: str = "cpu"

@@ -1,0 +1,71 @@
+"""Finding sentence ends in running text, as early as the text allows."""
+
+import re
+from collections.abc import Sequence
+
+import sentencex
+
+from taf_engine.languages import Language
+
+# A run-on is cut at a comma once it is long, and anywhere once it is too long for a translator.
+LONG_WORDS = 40
+MAX_WORDS = 60
+MAX_CHARACTERS = 400
+MAX_WORD_CHARACTERS = 80
+
+_WORD = re.compile(rf"\S{{1,{MAX_WORD_CHARACTERS}}}")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
+_ENDING = re.compile(r"""[.!?…]["'”“’»«)\]]*$""")
+# An initial, "U.S.", an ordinal, an ellipsis, or a quoted or bracketed question: the next word decides.
+_DOUBTFUL = re.compile(r"""^\W*(\w|\d\d)\.$|[^\W\d]\.[^\W\d]\.$|(\.\.|…)\W*$|[!?]["'”“’»«)\]]+$""")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(_INVISIBLE.sub("", text))
+
+
+def has_ending(word: str) -> bool:
+    """Whether a word closes with punctuation that can end a sentence."""
+    return _ENDING.search(word) is not None
+
+
+def split(words: Sequence[str], language: Language) -> tuple[list[list[str]], list[str]]:
+    """The sentences that have ended, and the words of the one that is still open.
+
+    More words never undo an end, so the result is the same however the text arrives.
+    """
+    sentences: list[list[str]] = []
+    sentence: list[str] = []
+    for index, word in enumerate(words):
+        sentence.append(word)
+        following = words[index + 1] if index + 1 < len(words) else None
+        if _runs_on(sentence) or _ends(sentence, following, language):
+            sentences.append(sentence)
+            sentence = []
+    return sentences, sentence
+
+
+def _runs_on(sentence: list[str]) -> bool:
+    if len(sentence) >= LONG_WORDS and sentence[-1].endswith((",", ";", ":")):
+        return True
+    return len(sentence) >= MAX_WORDS or sum(map(len, sentence)) + len(sentence) >= MAX_CHARACTERS
+
+
+def _ends(sentence: list[str], following: str | None, language: Language) -> bool:
+    word = sentence[-1]
+    bare = word.lower().lstrip("(\"'“„")
+    if not has_ending(word) or bare in language.abbreviations.split():
+        return False
+    doubtful = bool(_DOUBTFUL.search(word)) or bare in language.closing_abbreviations.split()
+    # If a name could not continue the sentence, as it could after a title, there is no need to wait.
+    if not doubtful and _breaks_before(sentence, "Xavier", language):
+        return True
+    if following is None or not following.lstrip("(\"'“„«¿¡")[:1].isupper():
+        return False
+    return _breaks_before(sentence, following, language)
+
+
+def _breaks_before(sentence: list[str], following: str, language: Language) -> bool:
+    rest = f"{following} x"
+    *_, last = sentencex.segment(language.code, " ".join([*sentence[-3:], rest]))
+    return bool(last.strip() == rest)

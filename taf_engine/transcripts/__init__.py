@@ -1,0 +1,1 @@
+"""Text that comes from files and goes to them."""
