@@ -1,0 +1,1 @@
+"""The TAF Captions application: its commands and its window."""

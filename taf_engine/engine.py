@@ -28,17 +28,21 @@ class Engine:
         self._imagination = Imagination(model, options) if model else None
         self._begin_sentence()
 
-    def read(self, text: str, tail: str = "") -> None:
+    def read(self, text: str, tail: str = "", last: bool = False) -> None:
         """Take whole words of running text in one step, and find the sentence ends among them.
 
         `tail` is a recogniser's unstable guess at the words after them. It is never translated as heard.
+        `last` ends the sentence after them, whatever their punctuation.
         """
         known = len(self._words)
         ended, rest = sentences.split([*self._words, *sentences.words_of(text)], language(self.options.source))
         for words in ended:
             self.finish(words[known:])
             known = 0
-        self.extend(rest[known:], sentences.words_of(tail))
+        if last:
+            self.finish(rest[known:])
+        else:
+            self.extend(rest[known:], sentences.words_of(tail))
 
     def extend(self, words: Sequence[str], tail: Sequence[str] = ()) -> None:
         """Add words that do not end the open sentence, and commit what has become safe."""

@@ -1,0 +1,1 @@
+"""The parts of the window. They see only events and options."""

@@ -1,0 +1,1 @@
+"""Playing an input through the engine. This package is the only owner of threads and queues."""

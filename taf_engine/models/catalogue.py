@@ -39,7 +39,11 @@ def task_for(name: str, folder: Path, options: Options) -> str:
     if config["model_type"] == "t5":
         tasks = t5_tasks(config)
         # The original T5 knows only the pairs in its config. Flan-T5, which is gated, follows instructions.
-        if tasks and (options.source, options.target) not in tasks and "gated" not in config.get("feed_forward_proj", ""):
+        if (
+            tasks
+            and (options.source, options.target) not in tasks
+            and "gated" not in config.get("feed_forward_proj", "")
+        ):
             raise _unsupported(name, options)
         return tasks.get((options.source, options.target), f"translate {_pair_name(options)}:")
     tokenizer = json.loads((folder / "tokenizer_config.json").read_bytes())

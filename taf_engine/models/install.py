@@ -47,7 +47,9 @@ def install(role: str, name: str, form: str, folder: Path, status: Status) -> No
         for stale in (partial, folder):
             shutil.rmtree(stale, ignore_errors=True)
         partial.mkdir()
-        facts = convert(role, form, source, partial, lambda part: status.write(text=f"Converting {name}", fraction=part))
+        facts = convert(
+            role, form, source, partial, lambda part: status.write(text=f"Converting {name}", fraction=part)
+        )
         sizes = {path.name: path.stat().st_size for path in partial.iterdir()}
         if facts["runtime"] in ("torch", "uncached"):  # which read the weights where they were downloaded
             sizes |= {str(path): path.stat().st_size for pattern in WEIGHTS for path in source.glob(pattern)}

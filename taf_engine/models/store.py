@@ -37,7 +37,9 @@ class Installed:
 
 
 def home() -> Path:
-    return Path(os.environ.get("TAF_MODELS") or platformdirs.user_cache_path("taf-captions", appauthor=False) / "models")
+    return Path(
+        os.environ.get("TAF_MODELS") or platformdirs.user_cache_path("taf-captions", appauthor=False) / "models"
+    )
 
 
 def is_installed(role: str, name: str, form: str) -> bool:

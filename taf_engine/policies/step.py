@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from taf_engine.options import Options
 from taf_engine.protocols import Decoding, Floats, Translator
 
-_BOUNDARIES = tuple(" .,;:!?)]%\"“”»…")
+_BOUNDARIES = tuple(' .,;:!?)]%"“”»…')
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Audio in; stable words and an unstable tail out."""

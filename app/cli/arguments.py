@@ -1,0 +1,86 @@
+"""The command line's grammar. The shared options come from `Options`."""
+
+import argparse
+from collections.abc import Sequence
+from dataclasses import fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import NoReturn
+
+from taf_engine.errors import TafError
+from taf_engine.options import Options, flag
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise TafError(f"{message}. See taf --help.")
+
+
+def parse(argv: Sequence[str]) -> argparse.Namespace:
+    parser = _Parser(
+        prog="taf",
+        description="Live translated captions. With no command, taf [FILE] opens the window.",
+        epilog="taf COMMAND --help lists a command's options.",
+    )
+    parser.add_argument("--version", action="version", version=f"taf-captions {version('taf-captions')}")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, text: str) -> argparse.ArgumentParser:
+        added = commands.add_parser(name, help=text, description=text.capitalize() + ".", allow_abbrev=False)
+        _add_shared_options(added)
+        return added
+
+    window = command("window", "open the window")
+    window.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a text or a recording to play in it")
+
+    replay = command("replay", "caption a text or a recording, with no window")
+    replay.add_argument("file", type=Path, metavar="FILE", help="plain text, audio or video; - reads standard input")
+    replay.add_argument("--realtime", action="store_true", help="feed the input at its own pace")
+    _add_outputs(replay)
+
+    listen = command("listen", "caption a microphone, with no window")
+    listen.add_argument("--input", default="", metavar="NAME", help="the microphone, by a part of its name")
+    _add_outputs(listen)
+
+    evaluate = command("eval", "score a test set")
+    evaluate.add_argument("tsv", type=Path, metavar="TSV", help="lines of document id, source and reference")
+    evaluate.add_argument("--out", type=Path, required=True, metavar="DIR", help="for instances.log and scores.json")
+    evaluate.add_argument("--limit", type=_count, metavar="N", help="score only the first N sentences")
+
+    if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
+        if misplaced := set(argv) & set(commands.choices):
+            raise TafError(f"The command comes first: taf {misplaced.pop()} [OPTIONS].")
+        argv = ["window", *argv]
+    return parser.parse_args(argv)
+
+
+def options_from(arguments: argparse.Namespace) -> Options:
+    return Options(**{option.name: getattr(arguments, option.name) for option in fields(Options)})
+
+
+def _add_shared_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("languages, models and policy")
+    for option in fields(Options):
+        choices = option.metadata.get("choices")
+        kind = type(option.default)
+        other = {int: "N", float: "X"}.get(kind, "LANG" if option.default else "MODEL")
+        group.add_argument(
+            flag(option),
+            dest=option.name,
+            type=kind,
+            default=option.default,
+            metavar="|".join(choices) if choices else other,
+            help=option.metadata["help"] + (" (default: %(default)s)" if option.default != "" else ""),
+        )
+
+
+def _add_outputs(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", action="append", default=[], type=Path, metavar="OUT", help="a .txt file")
+    parser.add_argument("--overwrite", action="store_true", help="replace an OUT that exists")
+    parser.add_argument("--events", type=Path, metavar="FILE", help="write every event anew, as JSON Lines")
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)

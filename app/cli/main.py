@@ -1,0 +1,45 @@
+"""The entry point. Nothing heavy is imported until a command needs it."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from app.cli.arguments import options_from, parse
+from taf_engine.errors import TafError, first_line
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    # numpy's and the tokenizers' pools would spin on the cores that the models need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    try:
+        return _run(sys.argv[1:] if argv is None else argv)
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # whatever was reading the captions has closed
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except (TafError, OSError) as error:
+        named = isinstance(error, OSError) and error.filename
+        message = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and named else str(error)
+        print("taf:", " ".join(message.splitlines()) or first_line(error), file=sys.stderr)
+        return 1
+
+
+def _run(argv: Sequence[str]) -> int:
+    arguments = parse(argv)
+    options = options_from(arguments)
+    if arguments.command == "window":
+        from app.launch import open_window
+
+        return open_window(options, arguments.file)
+    if arguments.command == "eval":
+        from app.cli.evaluate import evaluate
+
+        return evaluate(options, arguments.tsv, arguments.out, arguments.limit)
+    from app.cli import caption
+
+    outputs = caption.Outputs(tuple(arguments.output), arguments.events, arguments.overwrite)
+    if arguments.command == "replay":
+        return caption.replay(options, arguments.file, arguments.realtime, outputs)
+    return caption.listen(options, arguments.input, outputs)

@@ -1,0 +1,62 @@
+"""The panel that shows the imagined futures, and how each of them voted."""
+
+from html import escape
+
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTextBrowser
+
+from app.widgets import theme
+from taf_engine.events import Event, Heard, Vote, Voter
+
+MOST_WORDS = 4
+_HEADING = f'<p style="color:{theme.SOURCE.name()}; font-size:12px; font-weight:600">FUTURES AND THEIR VOTES</p>'
+_LEGEND = (
+    f'<p style="color:{theme.SOURCE.name()}; font-size:12px; margin-top:18px">'
+    f'<span style="color:{theme.AGREED.name()}">■</span> committed &nbsp; '
+    f'<span style="color:{theme.PENDING.name()}">■</span> pending<br>'
+    "A language model imagines how the sentence may go on. Each future backs the next words of the translation, "
+    "or does not.</p>"
+)
+
+
+class FuturesPanel(QTextBrowser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("futures")
+        self.setAccessibleName("Futures and their votes")
+        self.document().setDocumentMargin(18)
+        self._last_word = ""
+        self.clear()
+
+    def clear(self) -> None:
+        self.setHtml(_HEADING + _LEGEND)
+
+    def show_event(self, event: Event) -> None:
+        if isinstance(event, Heard):
+            self._last_word = event.text.split()[-1]
+        elif isinstance(event, Vote):
+            futures = sorted(event.futures, key=lambda future: -future.count)
+            self.setHtml(_HEADING + "".join(self._card(future, event) for future in futures) + _LEGEND)
+
+    def _card(self, future: Voter, vote: Vote) -> str:
+        times = f' <span style="color:{theme.SOURCE.name()}">×{future.count}</span>' if future.count > 1 else ""
+        cells = [
+            _cell(word, backing, theme.AGREED if index < vote.committed else theme.PENDING)
+            for index, (word, backing) in enumerate(zip(vote.words, future.backing, strict=True))
+        ]
+        return (
+            '<p style="font-size:16px; margin-top:16px; margin-bottom:2px">'
+            f'<span style="color:{theme.FAINT.name()}">… {escape(self._last_word)}</span>'
+            f"<i>{escape(future.text)}</i>{times}</p>"
+            f'<table cellspacing="3" cellpadding="5"><tr>{"".join(cells[-MOST_WORDS:])}</tr></table>'
+        )
+
+
+def _cell(word: str, backing: float, colour: QColor) -> str:
+    fill = QColor(colour)
+    fill.setAlphaF(0.04 + 0.22 * backing)
+    ink = theme.shaded(colour, backing).name(QColor.NameFormat.HexArgb)
+    return (
+        f'<td align="center" style="background-color:{fill.name(QColor.NameFormat.HexArgb)}; color:{ink}">'
+        f'{escape(word)}<br><span style="font-size:11px">{backing:.0%}</span></td>'
+    )

@@ -1,0 +1,65 @@
+"""Notices, and the line that says what the run is doing."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from taf_engine.events import Event, Notice, Progress, Ready
+
+MOST_NOTICES = 3
+
+
+class Notices(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notices")
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        dismiss = QPushButton("Dismiss")
+        dismiss.clicked.connect(self.clear)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 6, 6, 6)
+        layout.addWidget(self.label, stretch=1)
+        layout.addWidget(dismiss)
+        self.hide()
+
+    def add(self, text: str) -> None:
+        earlier = [line for line in self.label.text().splitlines() if line != text]
+        self.label.setText("\n".join([*earlier, text][-MOST_NOTICES:]))
+        self.show()
+
+    def clear(self) -> None:
+        self.label.clear()
+        self.hide()
+
+    def show_event(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.add(event.text)
+
+
+class StatusLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.label.setObjectName("status")
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(240, 8)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(4, 0, 4, 0)
+        layout.addWidget(self.label, stretch=1)
+        layout.addWidget(self._bar)
+        self.show_text("Everything runs on this computer.")
+
+    def show_text(self, text: str) -> None:
+        self.label.setText(text)
+        self._bar.hide()
+
+    def show_event(self, event: Event) -> None:
+        match event:
+            case Progress(text, fraction):
+                self.label.setText(f"{text}…")
+                self._bar.setMaximum(0 if fraction is None else 100)
+                self._bar.setValue(round(100 * (fraction or 0)))
+                self._bar.show()
+            case Ready(models, device):
+                self.show_text("  ·  ".join([f"Live on the {'CPU' if device == 'cpu' else 'GPU'}", *models]))

@@ -1,0 +1,41 @@
+"""An editor as an input."""
+
+import queue
+import time
+
+from taf_engine.draft import Draft
+from taf_engine.live.session import Run
+from taf_engine.sentences import has_ending
+
+SETTLE_S = 1.0
+"""Nobody types a space after their last full stop, so a word with one is finished after this long."""
+
+
+class KeyboardInput:
+    speech = False
+
+    def __init__(self) -> None:
+        self._texts: queue.SimpleQueue[str] = queue.SimpleQueue()
+
+    def update(self, text: str) -> None:
+        """Give the editor's whole text, from any thread."""
+        self._texts.put(text)
+
+    def play(self, run: Run) -> None:
+        draft = Draft(run.engine)
+        text, typed_at = "", 0.0
+        while not run.stop.is_set():
+            try:
+                text = self._texts.get(timeout=0.05)
+                typed_at = time.monotonic()
+            except queue.Empty:
+                if not has_ending(text[-8:]) or text[-1].isspace() or time.monotonic() - typed_at < SETTLE_S:
+                    continue
+                text += " "
+            if self._texts.empty():  # or else a newer text is waiting
+                draft.update(text, run.stop.is_set)
+        # Stopping finishes the last word, but does not wait for all of a long paste.
+        deadline = time.monotonic() + SETTLE_S
+        while not self._texts.empty():
+            text = self._texts.get()
+        draft.update(text + "\n", lambda: time.monotonic() > deadline)
