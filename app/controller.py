@@ -8,8 +8,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from app.microphone import Microphone
+from app.microphone import find_input
 from taf_engine.live.audio import AudioInput
+from taf_engine.live.capture import Capture
 from taf_engine.live.files import open_input
 from taf_engine.live.keyboard import KeyboardInput
 from taf_engine.live.session import Input, Session, in_background
@@ -40,6 +41,7 @@ class Controller(QObject):
         self._thread: threading.Thread | None = None
         self._stop = threading.Event()
         self._next: _Request | None = None
+        self._options: Options | None = None
         self._source: Input | None = None
         self._keyboard: KeyboardInput | None = None
         self._worker_done.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -63,7 +65,12 @@ class Controller(QObject):
             self._keyboard.update(text)
 
     def start_microphone(self, options: Options, name: str) -> None:
-        self._start(_Request(options, lambda: AudioInput(Microphone(name))))
+        """If a microphone is live with these options, the run goes on with the other one."""
+        sound = self._source.sound if isinstance(self._source, AudioInput) else None
+        if isinstance(sound, Capture) and options == self._options and not self._stop.is_set():
+            sound.switch(name)
+        else:
+            self._start(_Request(options, lambda: AudioInput(Capture(find_input, name))))
 
     def start_file(self, options: Options, path: Path) -> None:
         self._start(_Request(options, lambda: open_input(path, options.source, realtime=True)))
@@ -84,7 +91,7 @@ class Controller(QObject):
             self._start_next(request)
 
     def _start_next(self, request: _Request) -> None:
-        self._next = None
+        self._next, self._options = None, request.options
         self._stop = stop = threading.Event()
 
         def job() -> None:

@@ -1,6 +1,7 @@
 """Starting Qt."""
 
-import ctypes.util
+import ctypes
+import importlib
 import os
 import signal
 import sys
@@ -10,16 +11,22 @@ from pathlib import Path
 from taf_engine.errors import TafError, first_line
 from taf_engine.options import Options
 
+_X_PACKAGES = {
+    "libxcb-cursor.so.0": "libxcb-cursor0",
+    "libxcb-icccm.so.4": "libxcb-icccm4",
+    "libxcb-keysyms.so.1": "libxcb-keysyms1",
+    "libxcb-shape.so.0": "libxcb-shape0",
+    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
+}
+
 
 def open_window(options: Options, path: Path | None) -> int:
     if path and not path.is_file():
         raise TafError(f"Cannot read {path}: there is no such file. See taf --help for the commands.")
-    _check_display()
-    try:
-        from PySide6.QtGui import QIcon
-        from PySide6.QtWidgets import QApplication
-    except ImportError as error:
-        raise TafError(f"Qt cannot start: {first_line(error)}. Install the packages that the README lists.") from error
+    check_display()
+    from PySide6.QtGui import QIcon
+    from PySide6.QtWidgets import QApplication
+
     from app.controller import Controller
     from app.window import Window
 
@@ -36,15 +43,18 @@ def open_window(options: Options, path: Path | None) -> int:
     return application.exec()
 
 
-def _check_display() -> None:
+def check_display() -> None:
     """Where Qt would abort the process, say what is missing."""
-    if (
-        sys.platform != "linux"
-        or os.environ.get("QT_QPA_PLATFORM", "xcb") != "xcb"
-        or os.environ.get("WAYLAND_DISPLAY")
-    ):
-        return
-    if not os.environ.get("DISPLAY"):
-        raise TafError("There is no display for the window. taf replay and taf listen need none.")
-    if not ctypes.util.find_library("xcb-cursor"):
-        raise TafError("The window needs a library that is missing. Install the package libxcb-cursor0.")
+    uses_x = os.environ.get("QT_QPA_PLATFORM", "xcb") == "xcb" and not os.environ.get("WAYLAND_DISPLAY")
+    if sys.platform == "linux" and uses_x:
+        if not os.environ.get("DISPLAY"):
+            raise TafError("There is no display for the window. taf replay and taf listen need none.")
+        for library, package in _X_PACKAGES.items():
+            try:
+                ctypes.CDLL(library)
+            except OSError as error:
+                raise TafError(f"The window needs a library that is missing. Install the package {package}.") from error
+    try:
+        importlib.import_module("PySide6.QtWidgets")
+    except ImportError as error:
+        raise TafError(f"Qt cannot start: {first_line(error)}. Install the packages that the README lists.") from error

@@ -1,65 +1,126 @@
-"""A microphone, through sounddevice."""
+"""Finding sound inputs, and recording from them.
 
+sounddevice gives the system's default microphone and the hardware. SoundCard adds what PortAudio
+cannot see: a sound server's single sources, and the loopback of what the computer plays.
+"""
+
+import queue
+import re
+import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from taf_engine.errors import TafError, first_line
-from taf_engine.events import Emit
-from taf_engine.live.capture import Capture
+from taf_engine.live.capture import Device
 from taf_engine.protocols import Floats
 
+BLOCKS_PER_S = 20
+STALL_S = 3.0
 _SOUND_SERVERS = ("default", "pulse", "pipewire", "sysdefault")
 """ALSA's ways to a sound server, which claim dozens of channels that they do not have."""
+_port_audio_in_use = threading.Lock()
 
 
-def microphone_names() -> list[str]:
-    return list(dict.fromkeys(device["name"] for device in _inputs()))
+@dataclass(frozen=True)
+class _PortAudioInput:
+    name: str
+    rate: float
+    index: int
+    channels: int
+    default: bool
 
-
-class Microphone:
-    def __init__(self, name: str = "") -> None:
-        """`name` is the device's name or a part of it. Without one, the system's default is used."""
-        self._device = _find(name)
-        self._capture: Capture | None = None
-
-    @property
-    def level(self) -> float:
-        return self._capture.level if self._capture else 0.0
-
-    def blocks(self, emit: Emit, stop: threading.Event) -> Iterator[Floats]:
-        audio, device = _sounddevice(), self._device
+    def record(self) -> Generator[Floats]:
+        audio = _sounddevice()
+        blocks: queue.SimpleQueue[Floats] = queue.SimpleQueue()
         # Many devices take only their own rate and channel count, so the capture converts.
-        rate = device["default_samplerate"]
-        channels = min(device["max_input_channels"], 2 if device["name"] in _SOUND_SERVERS else 64)
-        self._capture = capture = Capture(rate)
+        settings = (self.rate, int(self.rate / BLOCKS_PER_S), self.index, self.channels, "float32")
         try:
-            with audio.InputStream(
-                rate, int(rate / 20), device["index"], channels, "float32", callback=lambda data, *_: capture.put(data)
-            ):
-                yield from capture.blocks(emit, stop)
+            with _port_audio_in_use, audio.InputStream(*settings, callback=lambda data, *_: blocks.put(data.copy())):
+                while True:
+                    yield blocks.get(timeout=STALL_S)
+        except queue.Empty:
+            raise TafError(f"The microphone {self.name!r} has stopped giving sound.") from None
         except audio.PortAudioError as error:
-            raise TafError(f"Cannot open the microphone {device['name']!r}: {first_line(error)}.") from error
+            raise TafError(f"Cannot open the microphone {self.name!r}: {first_line(error)}.") from error
 
 
-def _find(name: str) -> dict[str, Any]:
-    devices = _inputs()
-    if not devices:
-        raise TafError("No microphone was found. Plug one in, or check the system's sound settings.")
+@dataclass(frozen=True)
+class _ServerInput:
+    name: str
+    source: Any
+    rate: int = 48_000
+
+    def record(self) -> Generator[Floats]:
+        size = self.rate // BLOCKS_PER_S
+        try:
+            with self.source.recorder(self.rate, blocksize=size) as recorder:
+                # When a source goes, PulseAudio moves its stream to another without a word. Then it has no name.
+                while self.source.name:
+                    yield recorder.record(size)
+        except (IndexError, RuntimeError) as error:
+            raise TafError(f"The input {self.name!r} is not available.") from error
+
+
+def input_names() -> list[str]:
+    devices: list[Device] = []
+    with suppress(TafError):  # starting the default microphone will say what is wrong
+        devices += _port_audio_inputs()
+    return list(dict.fromkeys(device.name for device in (*devices, *_server_inputs())))
+
+
+def find_input(name: str) -> Device:
+    """The input with this name, or with this in its name. With no name, the system's default microphone."""
+    hardware = _port_audio_inputs()
     if not name:
-        default = _sounddevice().default.device[0]
-        return next((device for device in devices if device["index"] == default), devices[0])
-    matches = [device for device in devices if name == device["name"]] or [
-        device for device in devices if name.casefold() in device["name"].casefold()
-    ]
-    if len({device["name"] for device in matches}) != 1:
+        if not hardware:
+            raise TafError("No microphone was found. Plug one in, or check the system's sound settings.")
+        return max(hardware, key=lambda device: device.default)
+    devices: list[Device] = [*hardware, *_server_inputs()]
+    # ALSA puts the card's number in its name, and may give it another when it is plugged in again.
+    part = re.sub(r" \(hw:\d+,\d+\)$", "", name).casefold()
+    matches = [device for device in devices if name == device.name]
+    matches = matches or [device for device in devices if part in device.name.casefold()]
+    if len({device.name for device in matches}) != 1:
         problem = "More than one microphone matches" if matches else "No microphone matches"
-        raise TafError(f"{problem} {name!r}. Choose from: {', '.join(microphone_names())}.")
+        names = ", ".join(dict.fromkeys(device.name for device in devices))
+        raise TafError(f"{problem} {name!r}. " + (f"Choose from: {names}." if names else "None was found."))
     return matches[0]
 
 
-def _inputs() -> list[dict[str, Any]]:
-    return [device for device in _sounddevice().query_devices() if device["max_input_channels"]]
+def _port_audio_inputs() -> list[_PortAudioInput]:
+    audio = _sounddevice()
+    # PortAudio's list stays frozen until it is restarted, which would break an open stream.
+    if _port_audio_in_use.acquire(blocking=False):
+        try:
+            audio._terminate()
+            audio._initialize()
+        finally:
+            _port_audio_in_use.release()
+    return [
+        _PortAudioInput(
+            device["name"],
+            device["default_samplerate"],
+            device["index"],
+            min(device["max_input_channels"], 2 if device["name"] in _SOUND_SERVERS else 64),
+            default=device["index"] == audio.default.device[0],
+        )
+        for device in audio.query_devices()
+        if device["max_input_channels"]
+    ]
+
+
+def _server_inputs() -> list[_ServerInput]:
+    inputs = []
+    if library := _soundcard():
+        for source in library.all_microphones(include_loopback=sys.platform != "darwin"):
+            with suppress(IndexError):  # it has just gone
+                name = f"System audio: {source.name.removeprefix('Monitor of ')}" if source.isloopback else source.name
+                inputs.append(_ServerInput(name, source))
+    return inputs
 
 
 def _sounddevice() -> Any:
@@ -68,3 +129,13 @@ def _sounddevice() -> Any:
     except OSError as error:
         raise TafError("A microphone needs the PortAudio library. Install the package libportaudio2.") from error
     return sounddevice
+
+
+@cache
+def _soundcard() -> Any:
+    """None where there is no sound server, to which the library connects as it is imported."""
+    with suppress(AssertionError, OSError, RuntimeError):
+        import soundcard
+
+        return soundcard
+    return None

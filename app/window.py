@@ -1,6 +1,5 @@
 """The main window: it lays out the widgets, and connects them to the controller."""
 
-from contextlib import suppress
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
@@ -10,13 +9,12 @@ from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QSplitter, QVBoxLayout, QWidget
 
 from app.controller import Controller
-from app.microphone import microphone_names
+from app.microphone import input_names
 from app.widgets.captions import Captions
 from app.widgets.editor import Editor
 from app.widgets.futures import FuturesPanel
 from app.widgets.status import Notices, StatusLine
 from app.widgets.toolbar import Toolbar
-from taf_engine.errors import TafError
 from taf_engine.events import Event
 from taf_engine.options import Options
 
@@ -29,7 +27,7 @@ class Window(QWidget):
         self._playing = False  # a file or the sample, and not the chosen input
         self._typing_starts = True
         self._closing = False
-        self.toolbar = Toolbar(options, _microphones)
+        self.toolbar = Toolbar(options, input_names)
         self.notices = Notices()
         self.captions = Captions()
         self.futures = FuturesPanel()
@@ -143,9 +141,3 @@ class Window(QWidget):
             self.notices.add(failure)
         if self._closing:
             self.close()
-
-
-def _microphones() -> list[str]:
-    with suppress(TafError):  # starting the default microphone will say what is wrong
-        return microphone_names()
-    return []

@@ -106,6 +106,15 @@ class Withdrawn(Event):
 
 
 @dataclass(frozen=True)
+class Lag(Event):
+    """The longest that live input has lately waited for its result, and the work that is left out to keep up."""
+
+    type = "lag"
+    seconds: float
+    shed: str
+
+
+@dataclass(frozen=True)
 class Notice(Event):
     type = "notice"
     text: str
@@ -122,8 +131,9 @@ class Progress(Event):
 
 @dataclass(frozen=True)
 class Ready(Event):
-    """The models have loaded and the input begins to play."""
+    """The models have loaded and the input begins to play. With `--from auto` it comes again, with the language."""
 
     type = "ready"
     models: tuple[str, ...]
     device: str
+    source: str

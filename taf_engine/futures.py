@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from taf_engine import loops, sentences
 from taf_engine.guards import ORDINARY_REPEATS
@@ -39,8 +39,8 @@ class Imagination:
         """Take one sentence out of the context, or all of them."""
         self._earlier = {number: entry for number, entry in self._earlier.items() if sentence not in (None, number)}
 
-    def imagine(self, sentence: int, heard: Sequence[str], tail: Sequence[str] = ()) -> list[Future]:
-        """Futures of the `heard` words, with duplicates merged.
+    def imagine(self, sentence: int, heard: Sequence[str], tail: Sequence[str], count: int) -> list[Future]:
+        """`count` futures of the `heard` words, with duplicates merged.
 
         The anchored vote starts them with the recogniser's unstable `tail`. In the paper's vote
         those words would win unanimously, so it ignores them.
@@ -58,10 +58,11 @@ class Imagination:
             return "\n" in sample or len(cut(sample + " x")) <= len(ahead) + len(sample.split())
 
         context = " ".join(text for text, _ in self._earlier.values())
-        samples = self._model.sample(context, " ".join([*heard, *ahead]), self._options, sentence, enough)
+        options = replace(self._options, futures=count)
+        samples = self._model.sample(context, " ".join([*heard, *ahead]), options, sentence, enough)
         kept = (loops.before_loop(cut(sample), ORDINARY_REPEATS, heard) for sample in samples)
         counts = Counter("".join(" " + word for word in words) for words in kept)
-        return [Future(text, count) for text, count in counts.items()]
+        return [Future(*entry) for entry in counts.items()]
 
     def _context_tokens(self) -> int:
         return sum(tokens for _, tokens in self._earlier.values())

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from taf_engine.errors import TafError
 
+AUTO = "auto"
+"""In place of the source language: find it from the first speech."""
+
 
 @dataclass(frozen=True)
 class Language:
@@ -19,6 +22,8 @@ class Language:
     """Words whose full stop ends a sentence only if a capital follows."""
     spellings: str = ""
     """Parts of words that show which letter is meant when a translator cannot write it."""
+    conjunctions: str = ""
+    """Words that open a clause, before which a run-on is cut."""
 
 
 LANGUAGES = {
@@ -33,6 +38,7 @@ LANGUAGES = {
             "English",
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
+            conjunctions="and because but so then when where which while",
         ),
         Language("fi", "fin", "Finnish"),
         Language(
@@ -41,6 +47,7 @@ LANGUAGES = {
             "French",
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël Israël aïe aïf aïne aïque aïti "
             "aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste Être Île Âge Ça",
+            conjunctions="alors car donc et mais parce puis quand",
         ),
         Language(
             "de",
@@ -48,6 +55,7 @@ LANGUAGES = {
             "German",
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
+            conjunctions="aber also dann denn und weil wenn",
             spellings="Ägypt Ähnl Älte Ämter Änder Ängst Äpfel Äqu Ära Ärger Ärm Ärzt Äste Ästhet Äther Äthiop Äuß "
             "Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
         ),
@@ -56,7 +64,7 @@ LANGUAGES = {
         Language("pl", "pol", "Polish", "cp1250"),
         Language("ro", "ron", "Romanian", "cp1250"),
         Language("ru", "rus", "Russian", "cp1251"),
-        Language("es", "spa", "Spanish"),
+        Language("es", "spa", "Spanish", conjunctions="cuando entonces pero porque y"),
         Language("sv", "swe", "Swedish"),
         Language("uk", "ukr", "Ukrainian", "cp1251"),
     )
@@ -64,6 +72,8 @@ LANGUAGES = {
 
 
 def language(code: str) -> Language:
+    if code == AUTO:
+        raise TafError("The language can be found only from speech. For text, name the language.")
     if code not in LANGUAGES:
         raise TafError(f"Unknown language {code!r}. Choose one of: {', '.join(sorted(LANGUAGES))}.")
     return LANGUAGES[code]

@@ -24,7 +24,7 @@ def readable(text: str, knows: Callable[[str], bool]) -> str:
 def restore(translation: str, source: str, knows: Callable[[str], bool], target: Language) -> str:
     """Put back the source's own spellings, and fill in unwritable letters. One left unknown stays marked."""
     source = unicodedata.normalize("NFC", source)
-    words = _LETTERS.findall(source)
+    words: list[str] = _LETTERS.findall(source)
     originals = {spelled: word for word in words if (spelled := readable(word, knows)) not in words}
     symbols = {character for character in source if _is_symbol(character) and not knows(character)}
 
@@ -39,7 +39,8 @@ def restore(translation: str, source: str, knows: Callable[[str], bool], target:
         if match[0] == UNWRITABLE and len(symbols) == 1:
             return next(iter(symbols))
         damaged = match[0]
-        for known in (*words, *target.spellings.split()):
+        # The longest first: the same letters follow the gap in "Äste" and in "Österreich".
+        for known in sorted((*words, *target.spellings.split()), key=len, reverse=True):
             for index, letter in enumerate(known):
                 if not knows(letter):
                     damaged = damaged.replace(known[:index] + UNWRITABLE + known[index + 1 :], known)

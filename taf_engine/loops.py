@@ -12,14 +12,15 @@ def plain(word: str) -> str:
 
 def repeats_at_end(words: Sequence[str]) -> int:
     """How many times in a row the closing phrase stands, at whichever length gives most."""
-    most = 1
-    last = [plain(word) for word in words[-8 * LONGEST_PHRASE :]]
-    for length in range(1, min(LONGEST_PHRASE, len(last) // 2) + 1):
-        times = 1
-        while last[-length * (times + 1) : -length * times] == last[-length:]:
-            times += 1
-        most = max(most, times)
-    return most
+    return max(_times_by_length(words).values(), default=1)
+
+
+def loop_length(words: Sequence[str]) -> int:
+    """The length of a closing phrase that stands more often than a speaker would say it, or 0.
+
+    A speaker may say "no, no, no", but seldom a longer phrase more than twice.
+    """
+    return next((length for length, times in _times_by_length(words).items() if times > (3 if length < 3 else 2)), 0)
 
 
 def most_repeats(words: Sequence[str]) -> int:
@@ -34,3 +35,12 @@ def before_loop(words: Sequence[str], allowed: int, earlier: Sequence[str] = ())
             break
         kept.append(word)
     return kept[len(earlier) :]
+
+
+def _times_by_length(words: Sequence[str]) -> dict[int, int]:
+    last = [plain(word) for word in words[-8 * LONGEST_PHRASE :]]
+    times = dict.fromkeys(range(1, min(LONGEST_PHRASE, len(last) // 2) + 1), 1)
+    for length in times:
+        while last[-length * (times[length] + 1) : -length * times[length]] == last[-length:]:
+            times[length] += 1
+    return times

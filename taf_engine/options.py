@@ -4,7 +4,7 @@ from dataclasses import Field, dataclass, field, fields
 from typing import Any
 
 from taf_engine.errors import TafError
-from taf_engine.languages import language
+from taf_engine.languages import AUTO, LANGUAGES, language
 
 POLICIES = {
     "anchored": "Futures vote, and only on what was heard",
@@ -24,7 +24,7 @@ def flag(option: Field[Any]) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    source: str = _option("en", "language that is spoken or typed", flag="from")
+    source: str = _option("en", "language that is spoken or typed; auto finds it from the first speech", flag="from")
     target: str = _option("de", "language of the captions; the same as --from gives plain captions", flag="to")
     asr: str = _option("", "Whisper model: a hub id or a folder (default: the catalogue's best)")
     lm: str = _option("", "language model that imagines futures (default: the catalogue's best)")
@@ -45,7 +45,10 @@ class Options:
     def __post_init__(self) -> None:
         if "," in self.target:
             raise TafError(f"--to takes one language, not {self.target!r}.")
-        language(self.source)
+        if self.target == AUTO:
+            raise TafError(f"--to takes one of: {', '.join(sorted(LANGUAGES))}.")
+        if self.source != AUTO:
+            language(self.source)
         language(self.target)
         for option in fields(self):
             value = getattr(self, option.name)

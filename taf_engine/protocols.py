@@ -1,6 +1,6 @@
 """What the engine asks of its models."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -31,7 +31,7 @@ class Decoding(Protocol):
         """Append one token to each row."""
 
 
-class Translator(Protocol):
+class Translator(Hashable, Protocol):
     @property
     def pieces(self) -> Sequence[str]:
         """The text of each token. One that starts a word starts with a space."""
@@ -65,20 +65,20 @@ class LanguageModel(Protocol):
         """
 
 
-class Hearing(Protocol):
-    """One pass of a recogniser over a window of audio."""
-
-    @property
-    def words(self) -> Sequence[str]:
-        """The words after the forced ones."""
-
-    def ends_s(self) -> Sequence[float]:
-        """Where in the window each word ends, forced ones included. This costs a further pass."""
+@dataclass(frozen=True)
+class SpokenWord:
+    text: str
+    end_s: float
+    """Where in the window the word ends."""
+    probability: float = 1.0
 
 
 class Recogniser(Protocol):
-    def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> Hearing:
-        """Transcribe `audio`, which comes after the words `earlier` and opens with those `forced`."""
+    def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> list[SpokenWord]:
+        """Transcribe `audio`, which comes after the words `earlier`. The result opens with those `forced`."""
+
+    def identify(self, audio: Floats) -> tuple[str, float]:
+        """The code of the likeliest language, and its probability."""
 
 
 @dataclass(frozen=True)

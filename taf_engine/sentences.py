@@ -7,7 +7,7 @@ import sentencex
 
 from taf_engine.languages import Language
 
-# A run-on is cut at a comma once it is long, and anywhere once it is too long for a translator.
+# A run-on is cut at a comma or before a conjunction once it is long, and anywhere once it is too long for a translator.
 LONG_WORDS = 40
 MAX_WORDS = 60
 MAX_CHARACTERS = 400
@@ -39,14 +39,15 @@ def split(words: Sequence[str], language: Language) -> tuple[list[list[str]], li
     for index, word in enumerate(words):
         sentence.append(word)
         following = words[index + 1] if index + 1 < len(words) else None
-        if _runs_on(sentence) or _ends(sentence, following, language):
+        if _runs_on(sentence, following, language) or _ends(sentence, following, language):
             sentences.append(sentence)
             sentence = []
     return sentences, sentence
 
 
-def _runs_on(sentence: list[str]) -> bool:
-    if len(sentence) >= LONG_WORDS and sentence[-1].endswith((",", ";", ":")):
+def _runs_on(sentence: list[str], following: str | None, language: Language) -> bool:
+    clause_ends = sentence[-1].endswith((",", ";", ":")) or following in language.conjunctions.split()
+    if len(sentence) >= LONG_WORDS and clause_ends:
         return True
     return len(sentence) >= MAX_WORDS or sum(map(len, sentence)) + len(sentence) >= MAX_CHARACTERS
 

@@ -6,12 +6,14 @@ from itertools import islice
 import numpy as np
 
 from taf_engine import letters
+from taf_engine.errors import Supervise
 from taf_engine.events import Committed, Emit, Pending, PendingWord, Translated, Vote, Voter
 from taf_engine.futures import Future
 from taf_engine.guards import Guard, length_limit
 from taf_engine.languages import language
 from taf_engine.options import Options
-from taf_engine.policies.step import Policy, Step, Word, next_probabilities, text_of
+from taf_engine.policies import policy_for
+from taf_engine.policies.step import Step, Word, next_probabilities, text_of
 from taf_engine.protocols import Floats, Translator
 
 
@@ -25,14 +27,15 @@ class Translation:
         self._text = ""
         self._pending: tuple[PendingWord, ...] = ()
 
-    def anticipate(self, heard: str, futures: Sequence[Future], policy: Policy, preview: int) -> None:
-        """Commit what `policy` finds safe while the sentence is open, then show `preview` more words."""
+    def anticipate(self, heard: str, futures: Sequence[Future], options: Options, preview: int) -> None:
+        """Commit what the policy of `options` finds safe while the sentence is open, then show `preview` more words."""
         source = self._readable(heard)
         heard_tokens = self._translator.count(source)
         counts = np.array([future.count for future in futures], np.float32)
         decoding = self._translator.start([source + self._readable(future.text) for future in futures], self._tokens)
         room = self._room(heard_tokens, ended=False)
-        words = policy(Step(self._options, self._translator, decoding, counts / counts.sum(), heard_tokens, room))
+        step = Step(options, self._translator, decoding, counts / counts.sum(), heard_tokens, room)
+        words = policy_for(options)(step)
 
         proposed = list(iter(lambda: next(words, None), None))
         passed = self._passing(proposed, Guard(heard, self._options))
@@ -41,15 +44,17 @@ class Translation:
             self._tokens += word.tokens
         if preview:
             shown = [*proposed, *islice(filter(None, words), preview)][: passed + preview]
-            self._show(shown, passed, heard, futures)
+            self._show(shown, passed, heard, futures if options.votes else ())
 
-    def finish(self, heard: str) -> None:
+    def finish(self, heard: str, supervise: Supervise) -> None:
         """Translate the whole sentence once, with no futures and no vote, and commit the rest."""
+        # Given only a dash or a number, a translator invents a sentence.
+        rest, support = heard, 1.0
         if has_letters(heard):
-            self._commit(self._written(list(self._ending(heard)), heard).rstrip(), 1.0)
-        else:
-            # Given only a dash or a number, a translator invents a sentence.
-            self._commit(heard, 1.0)
+            rest, support = f" [{heard}]", 0.0  # what stands if the translator fails
+            with supervise("Translation"):
+                rest, support = self._written(list(self._ending(heard)), heard).rstrip(), 1.0
+        self._commit(rest, support)
         if self._pending:
             self._emit(Pending(self._sentence, self._options.target, ()))
         self._emit(Translated(self._sentence, self._options.target, self._text))
@@ -95,7 +100,7 @@ class Translation:
         pending = zip(texts[passed:], words[passed:], strict=True)
         self._pending = tuple(PendingWord(text, _rounded(word.support)) for text, word in pending)
         self._emit(Pending(self._sentence, self._options.target, self._pending))
-        if self._options.votes:
+        if futures:
             voters = tuple(
                 Voter(future.text, future.count, tuple(_rounded(word.backing[row]) for word in words))
                 for row, future in enumerate(futures)

@@ -26,7 +26,7 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, text: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=text, description=text.capitalize() + ".", allow_abbrev=False)
+        added = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False)
         _add_shared_options(added)
         return added
 
@@ -39,8 +39,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     _add_outputs(replay)
 
     listen = command("listen", "caption a microphone, with no window")
-    listen.add_argument("--input", default="", metavar="NAME", help="the microphone, by a part of its name")
     _add_outputs(listen)
+
+    doctor = command("doctor", "check the display, the microphone, the GPU, the models and the speed")
+    for hearing in (listen, doctor):
+        hearing.add_argument("--input", default="", metavar="NAME", help="a part of its name; taf doctor lists them")
 
     evaluate = command("eval", "score a test set")
     evaluate.add_argument("tsv", type=Path, metavar="TSV", help="lines of document id, source and reference")

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from app.cli.console import StatusView
-from app.microphone import Microphone
+from app.microphone import find_input
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Event, Notice, Ready
 from taf_engine.live.audio import AudioInput
+from taf_engine.live.capture import Capture
 from taf_engine.live.files import open_input
 from taf_engine.live.session import Input, Session
 from taf_engine.options import Options
@@ -48,7 +49,7 @@ def replay(options: Options, path: Path, realtime: bool, outputs: Outputs) -> in
 
 def listen(options: Options, name: str, outputs: Outputs) -> int:
     outputs.check()
-    _caption(options, AudioInput(Microphone(name)), outputs, "Listening. Press Ctrl+C to stop.")
+    _caption(options, AudioInput(Capture(find_input, name)), outputs, "Listening. Press Ctrl+C to stop.")
     return 0
 
 
@@ -66,7 +67,7 @@ def _caption(options: Options, source: Input, outputs: Outputs, greeting: str = 
         def emit(event: Event) -> None:
             for view in views:
                 view(event)
-            if greeting and isinstance(event, Ready):
+            if greeting and isinstance(event, Ready) and event.source == options.source:
                 status(Notice(greeting))
 
         session = Session(options, source, emit, PREVIEW_WORDS if outputs.events else 0)

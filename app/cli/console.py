@@ -6,7 +6,7 @@ from typing import Self
 from rich import progress
 from rich.console import Console
 
-from taf_engine.events import Event, Notice, Progress, Ready
+from taf_engine.events import Event, Lag, Notice, Progress, Ready
 
 
 class StatusView:
@@ -24,7 +24,7 @@ class StatusView:
             redirect_stdout=False,
             disable=not self._console.is_terminal,
         )
-        self._stage = ""
+        self._stage = self._shed = ""
 
     def __enter__(self) -> Self:
         return self
@@ -38,6 +38,9 @@ class StatusView:
                 self._console.print(text)
             case Progress(text, fraction):
                 self._advance(text, fraction)
+            case Lag(seconds, shed) if shed != self._shed:
+                self._shed = shed
+                self._console.print(f"Lag {seconds:.1f} s: using {shed or 'all futures again'}.")
             case Ready():
                 self._clear()
 

@@ -37,6 +37,10 @@ def _run(argv: Sequence[str]) -> int:
         from app.cli.evaluate import evaluate
 
         return evaluate(options, arguments.tsv, arguments.out, arguments.limit)
+    if arguments.command == "doctor":
+        from app.cli.doctor import doctor
+
+        return doctor(options, arguments.input)
     from app.cli import caption
 
     outputs = caption.Outputs(tuple(arguments.output), arguments.events, arguments.overwrite)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTextBrowser
 
 from app.widgets import theme
-from taf_engine.events import Event, Heard, Vote, Voter
+from taf_engine.events import Event, Heard, Lag, Vote, Voter
 
 MOST_WORDS = 4
 _HEADING = f'<p style="color:{theme.SOURCE.name()}; font-size:12px; font-weight:600">FUTURES AND THEIR VOTES</p>'
@@ -34,6 +34,8 @@ class FuturesPanel(QTextBrowser):
     def show_event(self, event: Event) -> None:
         if isinstance(event, Heard):
             self._last_word = event.text.split()[-1]
+        elif isinstance(event, Lag) and event.shed == "no futures":
+            self.clear()
         elif isinstance(event, Vote):
             futures = sorted(event.futures, key=lambda future: -future.count)
             self.setHtml(_HEADING + "".join(self._card(future, event) for future in futures) + _LEGEND)

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QProgressBar, QPushButton, QSizePolicy, QWidget
 
-from taf_engine.events import Event, Notice, Progress, Ready
+from taf_engine.events import Event, Lag, Notice, Progress, Ready
 
 MOST_NOTICES = 3
 
@@ -42,16 +42,20 @@ class StatusLine(QWidget):
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.label.setObjectName("status")
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.lag = QLabel(textFormat=Qt.TextFormat.PlainText, toolTip="How long new input waits for the models")
+        self.lag.setObjectName("lag")
         self._bar = QProgressBar(textVisible=False)
         self._bar.setFixedSize(240, 8)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(4, 0, 4, 0)
         layout.addWidget(self.label, stretch=1)
+        layout.addWidget(self.lag)
         layout.addWidget(self._bar)
         self.show_text("Everything runs on this computer.")
 
     def show_text(self, text: str) -> None:
         self.label.setText(text)
+        self.lag.clear()
         self._bar.hide()
 
     def show_event(self, event: Event) -> None:
@@ -61,5 +65,9 @@ class StatusLine(QWidget):
                 self._bar.setMaximum(0 if fraction is None else 100)
                 self._bar.setValue(round(100 * (fraction or 0)))
                 self._bar.show()
+            case Lag(seconds, shed):
+                self.lag.setText(f"Lag {seconds:.1f} s" + (f"  ·  using {shed} to keep up" if shed else ""))
+                self.lag.setProperty("shedding", bool(shed))
+                self.lag.style().polish(self.lag)
             case Ready(models, device):
                 self.show_text("  ·  ".join([f"Live on the {'CPU' if device == 'cpu' else 'GPU'}", *models]))

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from app.widgets.meter import LevelMeter
-from taf_engine.languages import LANGUAGES
+from taf_engine.languages import AUTO, LANGUAGES
 from taf_engine.options import POLICIES, Options
 
 
@@ -17,7 +17,7 @@ class Toolbar(QWidget):
     def __init__(self, options: Options, microphones: Callable[[], list[str]]) -> None:
         super().__init__()
         languages = {code: language.name for code, language in LANGUAGES.items()}
-        self.source = _choice("Spoken language", languages, options.source)
+        self.source = _choice("Spoken language", {**languages, AUTO: "Find from speech"}, options.source)
         self.target = _choice("Language of the captions", languages, options.target)
         self.policy = _choice("When to commit a word", {name: name for name in POLICIES}, options.policy)
         for index, description in enumerate(POLICIES.values()):

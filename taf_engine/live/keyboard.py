@@ -39,3 +39,4 @@ class KeyboardInput:
         while not self._texts.empty():
             text = self._texts.get()
         draft.update(text + "\n", lambda: time.monotonic() > deadline)
+        run.engine.finish()

@@ -15,8 +15,8 @@ from torch import Tensor, nn
 from transformers import DynamicCache, EncoderDecoderCache
 
 
-def _as_cache(tensors: Sequence[Tensor]) -> DynamicCache:
-    cache = DynamicCache()
+def _as_cache(tensors: Sequence[Tensor]) -> Any:
+    cache: Any = DynamicCache()
     for layer in range(len(tensors) // 2):
         # Assigning the tensors saves the copy that `update` would make of them.
         keys, values = tensors[2 * layer : 2 * layer + 2]

@@ -39,10 +39,7 @@ class CausalModel:
         tokens = self._encode(" " + text if earlier else text)
         room = self._max_tokens - options.future_tokens - len(self._opening)
         self._tree.set_trunk([*self._opening, *[*earlier, *tokens][-room:]])
-        chances = [
-            np.random.default_rng([options.seed, sentence, len(tokens) + depth]).random(options.futures)
-            for depth in range(options.future_tokens)
-        ]
+        chances = [_chances(options, sentence, len(tokens) + depth) for depth in range(options.future_tokens)]
         futures: list[Branch] = [()] * options.futures
         growing = list(range(options.futures))
         while growing:
@@ -65,6 +62,15 @@ class CausalModel:
     def _decode(self, tokens: Branch) -> str:
         """The text of a future, without half a character at its end."""
         return " " + str(self._tokenizer.decode(list(tokens))).lstrip(" ").rstrip("\ufffd")
+
+
+def _chances(options: Options, sentence: int, position: int) -> list[float]:
+    """A uniform random number for each future, one from each nth of the range.
+
+    Each future is still a plain top-k sample, but a few of them seldom agree by luck alone.
+    """
+    random = np.random.default_rng([options.seed, sentence, position])
+    return list((random.permutation(options.futures) + random.random(options.futures)) / options.futures)
 
 
 def _draw(logits: Floats, top_k: int, chance: float) -> int:

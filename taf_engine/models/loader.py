@@ -8,6 +8,7 @@ from typing import Any
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Notice, Progress
+from taf_engine.languages import language
 from taf_engine.models import catalogue, store
 from taf_engine.models.choice import best_available
 from taf_engine.models.language_model import CausalModel
@@ -23,24 +24,43 @@ class Loader:
 
     def __init__(self) -> None:
         self._kept: dict[str, tuple[object, Any]] = {}
+        self._gpu_failure: str | None = None
 
     def load(self, options: Options, emit: Emit = lambda _: None, speech: bool = False) -> Models:
         """The models that `options` call for, installed first if need be, and with `speech` a recogniser."""
+        language(options.source)
         device = choose_device(options.device)
         needed = {"mt": options.translates, "lm": options.votes, "asr": speech}
         if options.translates and options.policy in ("anchored", "taf") and not options.votes:
             emit(Notice("A vote needs two futures or more, so the alignatt policy stands in."))
-        installed = {role: _obtain(role, options, device, emit) for role, wanted in needed.items() if wanted}
+        devices = {role: device for role, wanted in needed.items() if wanted}
+        if speech:
+            devices["asr"] = self._speech_device(options, device, emit)
+        installed = {role: _obtain(role, options, where, emit) for role, where in devices.items()}
         loaded = {}
         for role, model in installed.items():
-            key = (model, device, options.source, options.target if role == "mt" else "")
+            key = (model, devices[role], options.source, options.target if role == "mt" else "")
             if role not in self._kept or self._kept[role][0] != key:
                 emit(Progress(f"Loading {model.name}"))
                 self._kept.pop(role, None)
-                self._kept[role] = (key, _OPENERS[role](model, options, device, emit))
+                self._kept[role] = (key, _OPENERS[role](model, options, devices[role], emit))
             loaded[role] = self._kept[role][1]
         names = tuple(model.name for model in installed.values())
         return Models(loaded.get("mt"), loaded.get("lm"), loaded.get("asr"), names, device)
+
+    def _speech_device(self, options: Options, device: str, emit: Emit) -> str:
+        """Where Whisper can run. On the CPU the catalogue then picks one that is small enough for it."""
+        if device != "cuda":
+            return "cpu"  # CTranslate2 has no MPS back end
+        if self._gpu_failure is None:
+            from taf_engine.models.whisper import gpu_failure
+
+            model = _obtain("asr", options, device, emit)
+            emit(Progress(f"Trying {model.name} on the GPU"))
+            self._gpu_failure = gpu_failure(model.folder)
+        if self._gpu_failure:
+            emit(Notice(f"Whisper runs on the CPU, since it failed on the GPU: {self._gpu_failure}"))
+        return "cpu" if self._gpu_failure else device
 
 
 def choose_device(wanted: str) -> str:
@@ -66,8 +86,7 @@ def _may_have_gpu() -> bool:
 
 
 def _obtain(role: str, options: Options, device: str, emit: Emit) -> store.Installed:
-    # CTranslate2 has no MPS back end, so Whisper runs on a Mac's CPU.
-    on_gpu = device == "cuda" or (device == "mps" and role != "asr")
+    on_gpu = device != "cpu"
     if role == "asr":
         form = "float32" if options.precision == "float32" else "float16" if on_gpu else "int8"
     else:
@@ -108,9 +127,9 @@ def _open_language_model(model: store.Installed, options: Options, device: str, 
 
 
 def _open_recogniser(model: store.Installed, options: Options, device: str, emit: Emit) -> Recogniser:
-    from taf_engine.models.whisper import open_whisper
+    from taf_engine.models.whisper import Whisper
 
-    return open_whisper(model, options.source, device, emit)
+    return Whisper(model.folder, options.source, device)
 
 
 _OPENERS: dict[str, Callable[[store.Installed, Options, str, Emit], Any]] = {

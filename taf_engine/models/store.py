@@ -69,7 +69,7 @@ def _damaged_file(folder: Path) -> Path | None:
     path = folder / MANIFEST
     with suppress(OSError, ValueError):
         for name, size in json.loads(path.read_bytes())["files"].items():
-            if (path := folder / name).stat().st_size != size:
+            if (path := folder / str(name)).stat().st_size != size:
                 return path
         return None
     return path

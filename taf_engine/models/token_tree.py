@@ -47,7 +47,7 @@ class TokenTree:
         past = [array[:, :, :kept] for array in self._cache] if kept else []
         new = np.array([tokens[kept:]], np.int64)
         positions = np.arange(kept, len(tokens), dtype=np.int64)[None]
-        inputs = [new, positions, causal_mask(new.size, kept), np.array([new.size - 1], np.int64)]
+        inputs = (new, positions, causal_mask(new.size, kept), np.array([new.size - 1], np.int64))
         (logits,), self._cache = self._run(inputs, past)
         self._trunk, self._slots, self.logits = list(tokens), {}, {(): logits[0]}
 
@@ -64,7 +64,7 @@ class TokenTree:
             mask[row, [slots[branch[:depth]] for depth in range(1, len(branch) + 1)]] = 0
         tokens = np.array([[branch[-1] for branch in new]], np.int64)
         positions = np.array([[len(self._trunk) + len(branch) - 1 for branch in new]], np.int64)
-        inputs = [tokens, positions, mask[None, None], np.arange(len(new), dtype=np.int64)]
+        inputs = (tokens, positions, mask[None, None], np.arange(len(new), dtype=np.int64))
         (logits,), self._cache = self._run(inputs, self._cache)
         self._slots = slots
         self.logits.update(zip(new, logits, strict=True))

@@ -78,7 +78,7 @@ class Lockstep:
         new = len(self._waiting[0])
         if not new:
             return
-        inputs = [np.array(self._waiting, np.int64), causal_mask(new, self._length), self._source_mask]
+        inputs = (np.array(self._waiting, np.int64), causal_mask(new, self._length), self._source_mask)
         (logits, self._attention), self._past = self._model.runners["decode"](inputs, self._cross, self._past)
         self._length += new
         self._waiting = [[] for _ in self._waiting]

@@ -11,10 +11,7 @@ from taf_engine.policies.step import Policy
 from taf_engine.policies.taf import paper_vote
 
 
-def policy_for(options: Options) -> Policy | None:
-    """None for the `sentence` policy, which commits nothing while a sentence is open."""
-    if options.policy == "sentence":
-        return None
+def policy_for(options: Options) -> Policy:
     if not options.votes:
         return alignatt
     return paper_vote if options.policy == "taf" else anchored_vote

@@ -1,19 +1,14 @@
 """Cutting a stream of audio into utterances, and deciding when to recognise them."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-import numpy as np
-
-from taf_engine.protocols import SAMPLE_RATE, Floats, Recogniser
+from taf_engine.errors import Supervise, unsupervised
+from taf_engine.protocols import Floats, Recogniser
+from taf_engine.speech.gate import CLOSES, FRAME_S, OPENS, Gate
 from taf_engine.speech.utterance import FULL_S, Utterance
 
-FRAME = 512
-FRAME_S = FRAME / SAMPLE_RATE
-
-OPENS, CLOSES = 0.5, 0.3
-"""The probabilities of speech at which the gate changes."""
 LEAD_S = 0.4
 """Audio kept from before the gate opened, which holds the first word's onset."""
 SHORTEST_S = 0.2
@@ -33,26 +28,32 @@ class Speech:
     tail: str = ""
     """The guess at what follows them, which may."""
     paused: bool = False
+    from_s: float = 0.0
+    """Where the audio that was new to this pass starts, from the start of the block that was fed."""
 
 
 class Listener:
-    def __init__(self, recogniser: Recogniser, gate: Callable[[Floats], Floats]) -> None:
+    def __init__(self, recogniser: Recogniser, gate: Gate, supervise: Supervise = unsupervised) -> None:
         self._gate = gate
-        self._utterance = Utterance(recogniser)
-        self._leftover: Floats = np.zeros(0, np.float32)
+        self._utterance = Utterance(recogniser, supervise)
         self._lead: deque[Floats] = deque(maxlen=round(LEAD_S / FRAME_S))
         self._voice_s = self._silence_s = self._unheard_s = 0.0
         self._paused = True
 
+    @property
+    def idle(self) -> bool:
+        """Whether the speaker has paused, and all before has been passed on."""
+        return self._paused
+
     def feed(self, audio: Floats) -> Iterator[Speech]:
         """Take any amount of 16 kHz audio. However much has piled up, it costs as few passes as it can."""
-        audio = np.concatenate([self._leftover, audio])
-        whole = len(audio) // FRAME * FRAME
-        frames, self._leftover = audio[:whole].reshape(-1, FRAME), audio[whole:]
-        for frame, probability in zip(frames, self._gate(frames) if whole else [], strict=True):
-            yield from self._take(frame, float(probability))
+        frames = self._gate(audio)
+        for index, (frame, probability) in enumerate(frames):
+            from_s = index * FRAME_S - self._unheard_s
+            yield from (replace(speech, from_s=from_s) for speech in self._take(frame, probability))
         if self._unheard_s >= STEP_S and self._voice_s >= SHORTEST_S:
-            yield self._recognise()
+            from_s = len(frames) * FRAME_S - self._unheard_s
+            yield replace(self._recognise(), from_s=from_s)
 
     def flush(self) -> Speech:
         """The audio has ended: everything that is left becomes stable."""
@@ -83,6 +84,6 @@ class Listener:
         return Speech(" ".join(words), " ".join(self._utterance.tail))
 
     def _close(self) -> Speech:
-        words = self._utterance.close(recognise=self._voice_s >= SHORTEST_S)
+        words = self._utterance.close(self._voice_s >= SHORTEST_S, self._silence_s)
         self._voice_s = self._unheard_s = 0
         return Speech(" ".join(words))

@@ -9,6 +9,9 @@ import numpy as np
 from taf_engine.errors import TafError
 from taf_engine.protocols import SAMPLE_RATE, Floats
 
+SAMPLE = Path(__file__).with_name("sample.opus")
+"""The opening of the sample talk, in a synthetic voice."""
+
 
 def decode(path: Path, block_s: float) -> Iterator[Floats]:
     """The file's first sound track in blocks of 16 kHz mono."""

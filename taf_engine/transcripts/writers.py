@@ -31,7 +31,7 @@ class EventLog:
         self._started: float | None = None
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Ready):
+        if isinstance(event, Ready) and self._started is None:
             self._started = time.monotonic()
         if not isinstance(event, Progress):
             t = 0 if self._started is None else time.monotonic() - self._started

@@ -1,0 +1,72 @@
+"""Installing models, and choosing among them."""
+
+import shutil
+
+import pytest
+import tiny
+from scripted import of
+
+from taf_engine.errors import Cancelled, TafError
+from taf_engine.events import Notice, Progress
+from taf_engine.models import catalogue, store
+from taf_engine.models.choice import best_available
+from taf_engine.options import Options
+
+pytestmark = pytest.mark.usefixtures("empty_store")
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory):
+    return str(tiny.random_language_model(tmp_path_factory.mktemp("tiny"), "gpt2"))
+
+
+def test_an_interrupted_install_leaves_no_model_and_the_next_one_succeeds(model, empty_store):
+    def interrupt(event):
+        if list(empty_store.glob("*.partial/*")):
+            raise Cancelled
+
+    with pytest.raises(Cancelled):
+        store.obtain("lm", model, "int8", interrupt)
+    assert not store.is_installed("lm", model, "int8")
+    events = []
+    assert store.obtain("lm", model, "int8", events.append).runtime == "onnx"
+    assert any(event.fraction for event in of(Progress, events))
+    assert not list(empty_store.glob("*.partial"))
+
+
+def test_a_truncated_file_is_named_and_made_again(model):
+    file = store.obtain("lm", model, "torch", lambda _: None).folder / "tokenizer.json"
+    whole = file.read_bytes()
+    file.write_bytes(whole[:100])
+    events = []
+    store.obtain("lm", model, "torch", events.append)
+    assert str(file) in of(Notice, events)[0].text
+    assert file.read_bytes() == whole
+
+
+def test_the_choice_falls_down_the_catalogue_says_why_and_is_remembered(model, monkeypatch):
+    for _ in range(2):
+        events = []
+        assert best_available("lm", ["not/a/model", model], "torch", events.append).name == model
+        assert "Passed over not/a/model: it is neither a folder nor a hub id" in of(Notice, events)[0].text
+        monkeypatch.setattr(store, "_install", lambda *_: pytest.fail("nothing needs installing"))
+
+
+def test_a_model_in_the_wrong_role_is_refused(model):
+    with pytest.raises(TafError, match="it is a gpt2 model, and --mt takes Marian or T5"):
+        store.obtain("mt", model, "int8", lambda _: None)
+
+
+def test_a_models_own_code_is_never_run(model, tmp_path):
+    folder = shutil.copytree(model, tmp_path / "custom")
+    (folder / "config.json").write_text('{"model_type": "custom", "auto_map": {"AutoConfig": "code.Config"}}')
+    (folder / "code.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    with pytest.raises(TafError, match="Cannot use the model"):
+        store.obtain("lm", str(folder), "int8", lambda _: None)
+    assert not (tmp_path / "ran").exists()
+
+
+def test_the_catalogue_ranks_by_language_and_machine():
+    assert catalogue.candidates("mt", Options(), "cpu") == ["Helsinki-NLP/opus-mt-en-de", "google-t5/t5-small"]
+    assert catalogue.candidates("lm", Options(source="de", target="en"), "cpu") == ["Qwen/Qwen3-0.6B-Base"]
+    assert catalogue.candidates("asr", Options(), "gpu")[0] == "openai/whisper-large-v3-turbo"
