@@ -72,7 +72,21 @@ def test_two_hours_with_a_hopeless_recogniser_keep_every_buffer_bounded(spoil):
     two_hours = (speech(range(start, start + 4), word_s=0.5) for start in range(0, 14_400, 4))
     assert max(len(result.tail.split()) for result in listen(two_hours, recogniser)) < 30
     assert recogniser.longest_window_s < FULL_S + 1
-    assert recogniser.most_words < 70
+    assert recogniser.most_words < 120
+
+
+def test_sound_that_gives_no_words_is_reported():
+    results = listen(blocks(speech(range(100))), ScriptedRecogniser(lambda _: []))
+    assert sum(result.wordless_s for result in results) == pytest.approx(22, abs=1)
+
+
+def test_a_recogniser_that_its_context_has_silenced_hears_again():
+    class Silenced(ScriptedRecogniser):
+        def hear(self, audio, earlier, forced):
+            heard = super().hear(audio, earlier, forced)
+            return heard[: len(forced)] if "w5" in (*earlier, *forced) else heard
+
+    assert stable(listen(blocks(speech(range(40))), Silenced())) == words(range(40))
 
 
 def test_a_backlog_costs_few_passes():

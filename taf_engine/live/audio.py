@@ -63,6 +63,8 @@ class AudioInput:
             nonlocal tail
             if speech.tail != tail:
                 run.emit(Tail(tail := speech.tail))
+            if speech.wordless_s:
+                run.emit(Notice(f"No words could be made out in {speech.wordless_s:.0f} s of sound."))
             run.engine.read(speech.words, speech.tail, last=speech.paused)
 
         def hear(block: Floats) -> None:

@@ -26,8 +26,8 @@ SHORTEST_WINDOW_S = 10
 SILENCE_S = 3
 LONGEST_WINDOW_S = 30
 TOKENS_PER_S = 8
-PROMPT_TOKENS = 32
-BEAMS = 1
+PROMPT_TOKENS = 96
+BEAMS = 5
 _FRAMES_PER_S = 50
 
 
@@ -66,7 +66,7 @@ class Whisper:
         prefix = self._tokens(forced)
         prompt = [*context, *tokenizer.sot_sequence, tokenizer.no_timestamps, *prefix]
         limit = max(int(seconds * TOKENS_PER_S), len(prefix)) + 8
-        # Greedy, with no retries at higher temperatures: those make one pass in ten several times slower.
+        # No retries at higher temperatures: those make one pass in ten several times slower.
         # CTranslate2 decodes at most half of `max_length`, forced tokens included.
         (result,) = self._model.generate(
             states,

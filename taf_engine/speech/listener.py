@@ -13,7 +13,7 @@ LEAD_S = 0.4
 """Audio kept from before the gate opened, which holds the first word's onset."""
 SHORTEST_S = 0.2
 """Less voice than this is a click or a cough."""
-STEP_S = 0.5
+STEP_S = 0.6
 """New audio that is worth another pass."""
 BREAK_S = 0.6
 """Silence after which every word is stable."""
@@ -28,6 +28,8 @@ class Speech:
     tail: str = ""
     """The guess at what follows them, which may."""
     paused: bool = False
+    wordless_s: float = 0.0
+    """Sound that the gate took for speech, and that was given up with no words."""
     from_s: float = 0.0
     """Where the audio that was new to this pass starts, from the start of the block that was fed."""
 
@@ -57,7 +59,7 @@ class Listener:
 
     def flush(self) -> Speech:
         """The audio has ended: everything that is left becomes stable."""
-        return Speech(self._close().words, paused=True)
+        return replace(self._close(), paused=True)
 
     def _take(self, frame: Floats, probability: float) -> Iterator[Speech]:
         voiced = probability >= (CLOSES if self._voice_s else OPENS)
@@ -67,6 +69,7 @@ class Listener:
         if not self._voice_s:
             if self._silence_s >= PAUSE_S and not self._paused:
                 self._paused = True
+                self._utterance.clear()
                 yield Speech(paused=True)
             return
         self._paused = False
@@ -79,11 +82,17 @@ class Listener:
             yield self._recognise()
 
     def _recognise(self) -> Speech:
-        self._unheard_s = 0
-        words = self._utterance.recognise()
-        return Speech(" ".join(words), " ".join(self._utterance.tail))
+        return self._result(self._utterance.recognise())
 
     def _close(self) -> Speech:
-        words = self._utterance.close(self._voice_s >= SHORTEST_S, self._silence_s)
-        self._voice_s = self._unheard_s = 0
-        return Speech(" ".join(words))
+        words = []
+        if self._voice_s >= SHORTEST_S:
+            words = self._utterance.conclude(self._silence_s)
+        else:
+            self._utterance.clear()
+        self._voice_s = 0
+        return self._result(words)
+
+    def _result(self, words: list[str]) -> Speech:
+        wordless_s, self._utterance.wordless_s, self._unheard_s = self._utterance.wordless_s, 0, 0
+        return Speech(" ".join(words), " ".join(self._utterance.tail), wordless_s=wordless_s)
