@@ -1,5 +1,7 @@
 """In float32, the fast path gives what transformers' own `generate` gives."""
 
+import re
+
 import numpy as np
 import pytest
 import tiny
@@ -7,13 +9,14 @@ import torch
 import transformers
 from scripted import Record, vote_on_whole_translations
 
+from taf_engine.errors import TafError
 from taf_engine.futures import Imagination
 from taf_engine.models import convert, export, graphs, store
 from taf_engine.models.language_model import CausalModel
 from taf_engine.models.loader import Loader
 from taf_engine.models.runtime import OnnxRunner
 from taf_engine.models.token_tree import TokenTree
-from taf_engine.models.torch_runtime import TorchRunner
+from taf_engine.models.torch_runtime import TorchRunner, UncachedTree
 from taf_engine.models.translator import Seq2Seq
 from taf_engine.options import Options
 
@@ -84,7 +87,7 @@ def test_marian_translates_in_8_bits_and_knows_its_pair(marian):
     for source, target in tiny.sentence_pairs(8, seed=2):
         assert Record(models, policy="sentence").say(source, last=True).translations == [target]
     assert Record(models, policy="alignatt").say("the old cat sees lamp").committed.startswith("die alte")
-    with pytest.raises(Exception, match="does not translate English to French"):
+    with pytest.raises(TafError, match="does not translate English to French"):
         Loader().load(Options(mt=marian, policy="alignatt", device="cpu", target="fr"))
 
 
@@ -108,8 +111,6 @@ def test_a_model_that_takes_no_mask_still_imagines(tmp_path, empty_store):
     options = Options(lm=str(tiny.random_language_model(tmp_path, "mamba")), device="cpu")
     model = store.obtain("lm", options.lm, "int8", lambda _: None)
     assert model.runtime == "uncached"
-    from taf_engine.models.torch_runtime import UncachedTree
-
     tree = UncachedTree(graphs.load("lm", model.source)["continue"], "cpu")
     futures = CausalModel(model.folder, tree).sample("", "the cat", options, 0, lambda _: False)
     assert len(set(futures)) > 1
@@ -125,9 +126,11 @@ def test_the_likeliest_future_is_that_of_generate(float32):
     options, models = float32
     reference = transformers.AutoModelForCausalLM.from_pretrained(options.lm, dtype=torch.float32)
     tokenizer = transformers.AutoTokenizer.from_pretrained(options.lm)
+    glued = [token for piece, token in tokenizer.get_vocab().items() if not piece.startswith("Ġ")]
     for text in ("We went to", "We went to the", "Nobody knows why"):
         inputs = tokenizer(f"It was cold. {text}", return_tensors="pt")
-        tokens = reference.generate(**inputs, do_sample=False, max_new_tokens=6)[0, inputs.input_ids.shape[1] :]
+        output = reference.generate(**inputs, do_sample=False, max_new_tokens=6, begin_suppress_tokens=glued)
+        tokens = output[0, inputs.input_ids.shape[1] :]
         futures = models.language_model.sample("It was cold.", text, Options(top_k=1), 0, lambda _: False)
         assert futures == [tokenizer.decode(tokens)] * 4
 
@@ -140,12 +143,12 @@ def test_the_lockstep_vote_commits_what_translating_each_future_to_its_end_would
     for sentence in ENGLISH[:2]:
         record, words, expected = Record(models, **vars(options)), sentence.split(), []
         for count in range(1, len(words)):
-            prefix = reference.tokenizer.encode(" ".join(expected), add_special_tokens=False)
+            prefix = reference.tokenizer.encode("".join(expected), add_special_tokens=False)
             translations = []
             for future in Imagination(models.language_model, options).imagine(0, words[:count], (), 4):
                 source = " ".join(words[:count]) + future.text
                 rest = reference.generate(source, prefix, begin_suppress_tokens=lengthening)
-                translations += [reference.tokenizer.decode(rest, skip_special_tokens=True).split()] * future.count
+                translations += [re.findall(r" *\S+", "".join(pieces[token] for token in rest))] * future.count
             expected += vote_on_whole_translations(translations, options.threshold)
-            assert record.say(words[count - 1]).committed.split() == expected
+            assert record.say(words[count - 1]).committed == "".join(expected).strip()
         assert len(expected) > 3

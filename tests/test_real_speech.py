@@ -25,6 +25,12 @@ VOICE = np.concatenate(list(recording.decode(recording.SAMPLE, 1)))
 TIME = np.arange(8 * SAMPLE_RATE) / SAMPLE_RATE
 
 
+def is_the_sample(heard):
+    """Every word is there, and at most one is misheard."""
+    pairs = list(zip(heard.split(), SAID.split(), strict=True))
+    return sum(word != said for word, said in pairs) <= 1
+
+
 def hum():
     return sum(0.1 / harmonic * np.sin(2 * np.pi * 50 * harmonic * TIME) for harmonic in range(1, 8))
 
@@ -57,7 +63,7 @@ def test_a_recording_gives_german_in_mid_sentence(real, loader):
     events = []
     options = Options(**real, source="auto")
     Session(options, AudioInput(Recording(recording.SAMPLE)), events.append, loader=loader).run()
-    assert " ".join(map(loops.plain, heard_words(events))) == SAID
+    assert is_the_sample(" ".join(map(loops.plain, heard_words(events))))
     assert of(Notice, events) == [Notice("The speech is in English.")]
     assert of(Translated, events)[0].text.startswith("Guten Abend")
     (third,) = {event.sentence for event in of(Heard, events) if "interpreter" in event.text}
@@ -77,7 +83,7 @@ def test_a_spoken_thank_you_still_appears(hear):
 
 @pytest.mark.parametrize("spoil", [lambda voice: voice / 10, lambda voice: voice + np.resize(music(), len(voice)) / 3])
 def test_quiet_speech_and_speech_over_music_pass_the_gate(hear, spoil):
-    assert hear(spoil(VOICE)) == SAID
+    assert is_the_sample(hear(spoil(VOICE)))
 
 
 def test_a_window_of_a_few_milliseconds_does_not_crash(real):

@@ -59,6 +59,6 @@ def _cell(word: str, backing: float, colour: QColor) -> str:
     fill.setAlphaF(0.04 + 0.22 * backing)
     ink = theme.shaded(colour, backing).name(QColor.NameFormat.HexArgb)
     return (
-        f'<td align="center" style="background-color:{fill.name(QColor.NameFormat.HexArgb)}; color:{ink}">'
+        f'<td align="center" bgcolor="{fill.name(QColor.NameFormat.HexArgb)}" style="color:{ink}">'
         f'{escape(word)}<br><span style="font-size:11px">{backing:.0%}</span></td>'
     )
