@@ -75,7 +75,7 @@ class SpokenWord:
 
 class Recogniser(Protocol):
     def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> list[SpokenWord]:
-        """Transcribe `audio`, which comes after the words `earlier`. The result opens with those `forced`."""
+        """The rest of the words in `audio`, which comes after those `earlier` and opens with those `forced`."""
 
     def identify(self, audio: Floats) -> tuple[str, float]:
         """The code of the likeliest language, and its probability."""

@@ -63,7 +63,9 @@ def _ends(sentence: list[str], following: str | None, language: Language) -> boo
         return True
     if following is None or not following.lstrip("(\"'“„«¿¡")[:1].isupper():
         return False
-    return _breaks_before(sentence, following, language)
+    # The splitter takes the acronym "ST." for a saint.
+    acronym = len(word) > 2 and word[:-1].isalpha() and word.isupper() and not following[:2].isupper()
+    return acronym or _breaks_before(sentence, following, language)
 
 
 def _breaks_before(sentence: list[str], following: str, language: Language) -> bool:

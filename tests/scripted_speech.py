@@ -46,8 +46,7 @@ class ScriptedRecogniser:
         heard = [
             SpokenWord(f"w{round(audio[end] / UNIT) - 1}", (end + 1.5) / SAMPLE_RATE, 0.8) for end in ends if audio[end]
         ]
-        known = [SpokenWord(text, word.end_s) for text, word in zip(forced, heard + heard[-1:] * 999, strict=False)]
-        return [*known, *self.spoil(heard[len(forced) :])]
+        return self.spoil(heard[len(forced) :])
 
     def identify(self, audio):
         self.identifications += 1

@@ -77,14 +77,13 @@ def test_two_hours_with_a_hopeless_recogniser_keep_every_buffer_bounded(spoil):
 
 def test_sound_that_gives_no_words_is_reported():
     results = listen(blocks(speech(range(100))), ScriptedRecogniser(lambda _: []))
-    assert sum(result.wordless_s for result in results) == pytest.approx(22, abs=1)
+    assert sum(result.wordless_s for result in results) == pytest.approx(26, abs=1)
 
 
 def test_a_recogniser_that_its_context_has_silenced_hears_again():
     class Silenced(ScriptedRecogniser):
         def hear(self, audio, earlier, forced):
-            heard = super().hear(audio, earlier, forced)
-            return heard[: len(forced)] if "w5" in (*earlier, *forced) else heard
+            return [] if "w5" in (*earlier, *forced) else super().hear(audio, earlier, forced)
 
     assert stable(listen(blocks(speech(range(40))), Silenced())) == words(range(40))
 

@@ -18,6 +18,7 @@ from taf_engine.live.supervision import Supervisor
 from taf_engine.live.text import TextInput
 from taf_engine.options import Options
 from taf_engine.speech.gate import Gate
+from taf_engine.speech.utterance import FULL_S
 
 
 @pytest.fixture(autouse=True)
@@ -70,7 +71,7 @@ def test_a_recogniser_at_half_speed_stays_bounded_and_says_what_it_skipped():
     skipped = sum(int(event.text.split()[-4]) for event in of(Notice, events))
     heard = [int(word[1:]) for word in heard_words(events)]
     assert len(heard) + skipped == heard[-1] + 1 >= 7200
-    assert recogniser.longest_window_s < 15
+    assert recogniser.longest_window_s < FULL_S + 1
 
 
 def test_stop_loses_no_word_that_had_been_said():

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pytest
+import transformers
 from scripted import heard_words, of
 from scripted_speech import ScriptedSound, silence
 
@@ -12,7 +13,8 @@ from taf_engine import loops
 from taf_engine.events import Committed, Heard, Notice, SentenceEnd, Translated
 from taf_engine.live.audio import AudioInput, Recording
 from taf_engine.live.session import Session
-from taf_engine.models import loader as loading
+from taf_engine.models import whisper
+from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import SAMPLE_RATE
 from taf_engine.speech import recording
@@ -94,17 +96,27 @@ from taf_engine.speech import recording
 whisper = Loader().load(Options(**{real}, target="en"), speech=True).recogniser
 voice = next(recording.decode(recording.SAMPLE, 1))[4000:]
 for ms in (0, 1, 5, 10, 15, 20, 40, 70, 100, 200):
-    assert whisper.hear(voice[: 16 * ms], [], ["Good"])[0].text == "Good"
+    assert all(word.end_s <= 0.21 for word in whisper.hear(voice[: 16 * ms], [], ["Good"]))
 """
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
 
-def test_a_gpu_that_cannot_decode_leaves_whisper_on_the_cpu_and_says_why(real, monkeypatch):
-    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
-    monkeypatch.setattr(loading, "choose_device", lambda _: "cuda")
-    events = []
-    models = loading.Loader().load(Options(asr=real["asr"], target="en"), events.append, speech=True)
-    (notice,) = of(Notice, events)
-    assert notice.text.startswith("Whisper runs on the CPU, since it failed on the GPU: ")
-    assert "CUDA" in notice.text
-    assert models.recogniser.hear(VOICE[: 2 * SAMPLE_RATE], [], [])[0].text == "Good"
+def test_words_end_where_the_voice_does(real, loader):
+    recogniser = loader.load(Options(**real, target="en"), speech=True).recogniser
+    opening = VOICE[: int(2.5 * SAMPLE_RATE)]
+    voice_end_s = np.flatnonzero(np.abs(opening) > 0.02)[-1] / SAMPLE_RATE
+    heard = recogniser.hear(np.concatenate([opening, silence(2)]), [], ["Good", "evening,"])
+    assert [loops.plain(word.text) for word in heard] == ["and", "thank", "you", "for", "coming"]
+    assert heard[-1].end_s == pytest.approx(voice_end_s, abs=0.3)
+
+
+def test_in_float32_whisper_gives_the_words_of_generate(real, monkeypatch):
+    monkeypatch.setattr(whisper, "BEAMS", 1)
+    monkeypatch.setattr(whisper, "SHORT_WINDOW_S", 30)
+    ours = Loader().load(Options(**real, target="en", precision="float32"), speech=True).recogniser
+    processor = transformers.WhisperProcessor.from_pretrained(real["asr"])
+    features = processor(VOICE, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
+    model = transformers.WhisperForConditionalGeneration.from_pretrained(real["asr"])
+    expected = processor.decode(model.generate(features, language="en")[0], skip_special_tokens=True).split()
+    assert [word.text for word in ours.hear(VOICE, [], [])] == expected
+    assert [word.text for word in ours.hear(VOICE, [], expected[:9])] == expected[9:]

@@ -24,6 +24,7 @@ def split(text, code="en"):
         "Use fruit, e.g. Apples.|",
         "It is 3.5 metres.|",
         "The U.S. economy grew.|",
+        "We work on ST.|Use it in St. Louis.|",
         "J. K. Rowling wrote it.|",
         'He said "stop."|We did.|',
         '"Why?" she asked.|',

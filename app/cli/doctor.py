@@ -20,7 +20,8 @@ from taf_engine.languages import AUTO
 from taf_engine.live.audio import AudioInput, Recording
 from taf_engine.live.governor import BEHIND_S
 from taf_engine.live.session import Session
-from taf_engine.models.loader import Loader, choose_device
+from taf_engine.models.device import choose_device
+from taf_engine.models.loader import Loader
 from taf_engine.models.runtime import thread_count
 from taf_engine.options import Options
 from taf_engine.speech.recording import SAMPLE
@@ -89,7 +90,10 @@ def _microphone(name: str) -> str:
 
 
 def _gpu(options: Options) -> str:
-    device = choose_device(options.device)
+    notices: list[Event] = []
+    device = choose_device(options.device, notices.append)
+    if notices and isinstance(notices[0], Notice):
+        raise TafError(f"{notices[0].text}. Install the build of torch that suits the driver.")
     return f"none in use; the models share {thread_count()} CPU threads" if device == "cpu" else device
 
 

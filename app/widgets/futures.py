@@ -55,10 +55,12 @@ class FuturesPanel(QTextBrowser):
 
 
 def _cell(word: str, backing: float, colour: QColor) -> str:
-    fill = QColor(colour)
-    fill.setAlphaF(0.04 + 0.22 * backing)
+    # Qt paints a cell's colour under its text a second time, so it must be opaque.
+    share = 0.04 + 0.22 * backing
+    channels = ((part(theme.PANEL), part(colour)) for part in (QColor.red, QColor.green, QColor.blue))
+    fill = QColor(*(round(under + share * (over - under)) for under, over in channels))
     ink = theme.shaded(colour, backing).name(QColor.NameFormat.HexArgb)
     return (
-        f'<td align="center" bgcolor="{fill.name(QColor.NameFormat.HexArgb)}" style="color:{ink}">'
+        f'<td align="center" bgcolor="{fill.name()}" style="color:{ink}">'
         f'{escape(word)}<br><span style="font-size:11px">{backing:.0%}</span></td>'
     )

@@ -2,6 +2,7 @@
 
 from PySide6.QtGui import QColor
 
+PANEL = QColor("#11151c")
 COMMITTED = QColor("#f5f7fa")
 EARLIER = QColor("#aab3c2")
 SOURCE = QColor("#8793a6")

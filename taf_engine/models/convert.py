@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from collections.abc import Callable, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -17,8 +18,10 @@ from taf_engine.models.runtime import Runner
 from taf_engine.models.token_tree import TokenTree
 from taf_engine.models.torch_runtime import TorchRunner, UncachedTree
 from taf_engine.models.translator import Seq2Seq
+from taf_engine.models.whisper import SHORT_WINDOW_S, Whisper
 from taf_engine.options import Options
 from taf_engine.protocols import UNWRITABLE
+from taf_engine.speech import recording
 
 Report = Callable[[float], None]
 
@@ -26,13 +29,12 @@ Report = Callable[[float], None]
 def convert(role: str, form: str, source: Path, folder: Path, report: Report) -> dict[str, Any]:
     """Fill `folder`, and return what the loader must know about it."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    if role == "asr":
-        return _convert_whisper(source, folder, form, tokenizer)
     loaded = graphs.load(role, source)
     shutil.copyfile(source / "config.json", folder / "config.json")
     tokenizer.save_pretrained(folder)
     size = next(iter(loaded.values())).model.get_output_embeddings().weight.shape[0]
-    (folder / "vocabulary.json").write_text(json.dumps(_vocabulary(tokenizer, size, role)))
+    if role != "asr":
+        (folder / "vocabulary.json").write_text(json.dumps(_vocabulary(tokenizer, size, role)))
     if role == "lm" and not _takes_a_tree(loaded["continue"]):
         return {"runtime": "uncached"}
     if form == "torch":
@@ -48,7 +50,7 @@ def convert(role: str, form: str, source: Path, folder: Path, report: Report) ->
 
 
 def exercise(role: str, folder: Path, sentences: int | None = None) -> export.Exercise:
-    """A short run on sample text that reaches every kind of call."""
+    """A short run on sample text or speech that reaches every kind of call."""
     lines = Path(__file__).with_name("calibration.txt").read_text("utf-8").splitlines()[:sentences]
 
     def imagine(runners: Mapping[str, Runner]) -> None:
@@ -70,7 +72,12 @@ def exercise(role: str, folder: Path, sentences: int | None = None) -> export.Ex
             decoding.advance(tokens)  # two tokens in one pass, after a cache
             assert np.isfinite(decoding.probabilities).all()
 
-    return imagine if role == "lm" else translate
+    def transcribe(runners: Mapping[str, Runner]) -> None:
+        model = Whisper(folder, runners, "en", SHORT_WINDOW_S)
+        for audio in islice(recording.decode(recording.SAMPLE, 5), sentences):
+            model.hear(audio, lines[0].split(), [])
+
+    return {"lm": imagine, "mt": translate, "asr": transcribe}[role]
 
 
 def _vocabulary(tokenizer: Any, size: int, role: str) -> dict[str, Any]:
@@ -98,14 +105,3 @@ def _takes_a_tree(graph: graphs.Graph) -> bool:
     except (AttributeError, IndexError, RuntimeError, TypeError, ValueError):
         return False
     return all(np.allclose(trees[0].logits[branch], logits, atol=2e-3) for branch, logits in trees[1].logits.items())
-
-
-def _convert_whisper(source: Path, folder: Path, form: str, tokenizer: Any) -> dict[str, Any]:
-    from ctranslate2.converters import TransformersConverter
-
-    if (source / "model.bin").exists():  # already in CTranslate2's format
-        shutil.copytree(source, folder, dirs_exist_ok=True)
-    else:
-        TransformersConverter(str(source)).convert(str(folder), quantization=form, force=True)
-    tokenizer.backend_tokenizer.save(str(folder / "tokenizer.json"))
-    return {"runtime": "ctranslate2"}

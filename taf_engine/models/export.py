@@ -40,9 +40,9 @@ def shrink(names: Sequence[str], exercise: Exercise, source: Path, folder: Path)
 
 
 def _trace(graph: Graph, arguments: tuple[Any, ...], outputs: int) -> ir.Model:
-    # Any size above 1 in an input may vary. In a cache, only the batch and the length do.
+    # Any size above 1 in an input may vary, unless the model fixes it. In a cache, only the batch and the length do.
     def varying(tensor: torch.Tensor, axes: Sequence[int]) -> dict[int, Any]:
-        return {axis: torch.export.Dim.DYNAMIC for axis in axes if tensor.shape[axis] > 1}
+        return {axis: torch.export.Dim.AUTO for axis in axes if tensor.shape[axis] > 1}
 
     shapes = tuple(
         [varying(tensor, (0, 2)) for tensor in entry] if isinstance(entry, list) else varying(entry, range(entry.ndim))

@@ -1,4 +1,4 @@
-"""The three tensor programs that the text models need, built on transformers' own modules.
+"""The tensor programs that the models need, built on transformers' own modules.
 
 torch runs them as they are, and `export` turns them into ONNX, so each architecture has one
 definition. Masks are additive and explicit, which keeps data-dependent branches out of a trace.
@@ -27,6 +27,20 @@ def _as_cache(tensors: Sequence[Tensor]) -> Any:
 
 def _as_tensors(cache: Any) -> list[Tensor]:
     return [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+
+
+def _cross_cache(model: Any, states: Tensor, **masks: Tensor) -> list[Tensor]:
+    # Only a decoder pass fills that cache. An export keeps just the projections of this one.
+    cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+    model.get_decoder()(
+        input_ids=torch.zeros_like(states[:, :1, 0], dtype=torch.int64),
+        attention_mask=torch.zeros_like(states[:, None, :1, :1]),
+        encoder_hidden_states=states,
+        cache=cache,
+        use_cache=True,
+        **masks,
+    )
+    return _as_tensors(cache.cross_attention_cache)
 
 
 class Graph(nn.Module):
@@ -69,17 +83,7 @@ class Encode(Graph):
     def forward(self, tokens: Tensor, mask: Tensor) -> list[Tensor]:
         """tokens: [batch, source]. mask: [batch, 1, 1, source]. Returns the cross-attention cache."""
         states = self.model.get_encoder()(input_ids=tokens, attention_mask=mask).last_hidden_state
-        # Only a decoder pass fills that cache. An export keeps just the projections of this one.
-        cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
-        self.model.get_decoder()(
-            input_ids=tokens[:, :1],
-            attention_mask=torch.zeros_like(mask[..., :1]),
-            encoder_hidden_states=states,
-            encoder_attention_mask=mask,
-            cache=cache,
-            use_cache=True,
-        )
-        return _as_tensors(cache.cross_attention_cache)
+        return _cross_cache(self.model, states, encoder_attention_mask=mask)
 
 
 class Decode(Graph):
@@ -114,12 +118,55 @@ class Decode(Graph):
         return [output.logits[:, 0], attention, *_as_tensors(cache.self_attention_cache)]
 
 
+class Listen(Graph):
+    """Whisper's encoder on a window of any length. Its own `forward` insists on 30 s."""
+
+    def forward(self, features: Tensor) -> list[Tensor]:
+        """features: [1, mel bins, frames]. Returns the cross-attention cache."""
+        encoder = self.model.get_encoder()
+        states = nn.functional.gelu(encoder.conv2(nn.functional.gelu(encoder.conv1(features)))).transpose(1, 2)
+        states = states + encoder.embed_positions(torch.arange(states.shape[1], device=states.device))
+        for layer in encoder.layers:
+            states = layer(states, None)
+        return _cross_cache(self.model, encoder.layer_norm(states))
+
+
+class Transcribe(Graph):
+    """One pass of Whisper's decoder over new nodes of a tree of tokens."""
+
+    results = ("logits", "attention")
+
+    def forward(
+        self, tokens: Tensor, positions: Tensor, mask: Tensor, wanted: Tensor, cross: list[Tensor], past: list[Tensor]
+    ) -> list[Tensor]:
+        """As `Continue`, with the attention of the heads that follow time, [wanted, frames], after the logits."""
+        cache = EncoderDecoderCache(_as_cache(past), _as_cache(cross))
+        output = self.model.get_decoder()(
+            input_ids=tokens,
+            position_ids=positions,
+            attention_mask=mask,
+            encoder_hidden_states=mask,  # unread: the cache stands for it
+            cache=cache,
+            use_cache=True,
+            output_attentions=True,
+        )
+        layers = [layer[0].index_select(1, wanted) for layer in output.cross_attentions]
+        heads = getattr(self.model.generation_config, "alignment_heads", None)
+        aligned = [layers[layer][head : head + 1] for layer, head in heads] if heads else layers[len(layers) // 2 :]
+        logits = self.model.get_output_embeddings()(output.last_hidden_state[:, wanted])
+        return [logits[0], torch.cat(aligned).mean(dim=0), *_as_tensors(cache.self_attention_cache)]
+
+
 def load(role: str, folder: Path) -> dict[str, Graph]:
-    """The graphs of a language model ("lm") or a translator ("mt"), in float32."""
+    """The graphs of a language model ("lm"), a translator ("mt") or Whisper ("asr"), in float32."""
     transformers.logging.disable_progress_bar()
     settings: dict[str, Any] = {"dtype": torch.float32, "trust_remote_code": False}
     if role == "lm":
         return {"continue": Continue(transformers.AutoModelForCausalLM.from_pretrained(folder, **settings))}
-    # Only eager attention returns its weights, which the anchor needs.
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, attn_implementation="eager", **settings)
+    # Only eager attention returns its weights, which the anchor and the words' times need.
+    settings["attn_implementation"] = "eager"
+    if role == "asr":
+        whisper = transformers.WhisperForConditionalGeneration.from_pretrained(folder, **settings)
+        return {"listen": Listen(whisper), "transcribe": Transcribe(whisper)}
+    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, **settings)
     return {"encode": Encode(model), "decode": Decode(model)}

@@ -18,7 +18,7 @@ from tqdm import tqdm
 from taf_engine.errors import TafError, first_line
 from taf_engine.models.store import MANIFEST, read_manifest
 
-WEIGHTS = ("model*.safetensors", "pytorch_model*.bin", "model.bin")
+WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
 SMALL_FILES = ("*.json", "*.model", "*.spm", "*.txt")
 
 
@@ -86,10 +86,10 @@ def _download(name: str, status: Status) -> Path:
 
 def _check_family(role: str, source: Path) -> None:
     if not (source / "config.json").exists() or not any(any(source.glob(pattern)) for pattern in WEIGHTS):
-        raise TafError("it holds no model: a config.json and weights")
+        raise TafError("it holds no model in transformers' format: a config.json, and safetensors or PyTorch weights")
     config = json.loads((source / "config.json").read_bytes())
     family = config.get("model_type")
-    if role == "asr" and family != "whisper" and "lang_ids" not in config:
+    if role == "asr" and family != "whisper":
         raise TafError(f"it is a {family} model, and --asr takes Whisper")
     if role == "mt" and family not in ("marian", "t5"):
         raise TafError(f"it is a {family} model, and --mt takes Marian or T5")

@@ -1,30 +1,32 @@
-"""Whisper on short windows, through faster-whisper's parts and CTranslate2."""
+"""Whisper on short windows, with faster-whisper's features and tokenizer.
 
+Words that are already stable are forced in one parallel pass, where CTranslate2 would decode each
+again for every beam. All beams share one cache, as a tree. Attention gives each word's time for free.
+"""
+
+import json
 import math
-import subprocess
-import sys
-from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import ctranslate2
 import numpy as np
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 from faster_whisper.transcribe import get_suppressed_tokens
+from numpy.typing import NDArray
 from tokenizers import Tokenizer as Vocabulary
 
 from taf_engine.errors import TafError
-from taf_engine.models.runtime import thread_count
+from taf_engine.models.beams import beam_search
+from taf_engine.models.runtime import MASKED, Cache, Runner
+from taf_engine.models.token_tree import Branch, TokenTree
 from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
-from taf_engine.speech import recording
 
 # The encoder's time grows with its window, and it needs nothing like the 30 s that it was trained on.
 # It does need silence after the speech, or it runs on and repeats itself.
-SHORTEST_WINDOW_S = 10
+SHORT_WINDOW_S, FULL_WINDOW_S = 10, 30
 SILENCE_S = 3
-LONGEST_WINDOW_S = 30
 TOKENS_PER_S = 8
 PROMPT_TOKENS = 96
 BEAMS = 5
@@ -32,78 +34,83 @@ _FRAMES_PER_S = 50
 
 
 class Whisper:
-    def __init__(self, folder: Path, language: str, device: str) -> None:
-        self._model = ctranslate2.models.Whisper(str(folder), device, intra_threads=thread_count())
-        if language != "en" and not self._model.is_multilingual:
+    def __init__(self, folder: Path, runners: Mapping[str, Runner], language: str, window_s: int) -> None:
+        """`window_s` is the least that the encoder sees, with silence as padding."""
+        config = json.loads((folder / "config.json").read_bytes())
+        self._size: int = config["vocab_size"]
+        self._multilingual = self._size >= 51_865  # OpenAI's own test
+        if language != "en" and not self._multilingual:
             raise TafError("This Whisper model hears only English. Name a multilingual one with --asr.")
-        vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
-        self._tokenizer = Tokenizer(vocabulary, self._model.is_multilingual, "transcribe", language)
-        self._features = FeatureExtractor(feature_size=self._model.n_mels)
-        self._suppressed = list(get_suppressed_tokens(self._tokenizer, [-1]))
-        # Libraries that do not match fail only at the first real words, so silence would prove nothing.
-        self.hear(next(recording.decode(recording.SAMPLE, 1.0)), [], [])
+        self._runners = runners
+        self._window_s = window_s
+        self._max_tokens: int = config["max_target_positions"]
+        self._vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = Tokenizer(self._vocabulary, self._multilingual, "transcribe", language)
+        self._features = FeatureExtractor(feature_size=config["num_mel_bins"])
+        self._suppressed = np.zeros(self._size, np.float32)
+        self._suppressed[list(get_suppressed_tokens(self._tokenizer, [-1]))] = MASKED
+        self._suppressed[self._tokenizer.eot + 1 :] = MASKED
 
     def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> list[SpokenWord]:
         seconds = len(audio) / SAMPLE_RATE
-        states = self._encode(audio, max(math.ceil(seconds + SILENCE_S), SHORTEST_WINDOW_S))
-        words = [*forced, *self._decode(states, seconds, earlier, forced)]
-        return self._align(states, seconds, words) if words else []
-
-    def identify(self, audio: Floats) -> tuple[str, float]:
-        if not self._model.is_multilingual:
-            return "en", 1.0
-        tag, probability = self._model.detect_language(self._encode(audio, LONGEST_WINDOW_S))[0][0]
-        return tag.strip("<|>"), probability
-
-    def _encode(self, audio: Floats, window_s: int) -> Any:
-        window = min(window_s, LONGEST_WINDOW_S) * SAMPLE_RATE
-        features = self._features(np.pad(audio[:window], (0, max(window - len(audio), 0))), padding=0)
-        return self._model.encode(ctranslate2.StorageView.from_array(np.ascontiguousarray(features[None])))
-
-    def _decode(self, states: Any, seconds: float, earlier: Sequence[str], forced: Sequence[str]) -> list[str]:
+        tree = self._tree(audio, max(math.ceil(seconds + SILENCE_S), self._window_s))
         tokenizer = self._tokenizer
         context = [tokenizer.sot_prev, *self._tokens(earlier)[-PROMPT_TOKENS:]] if earlier else []
-        prefix = self._tokens(forced)
-        prompt = [*context, *tokenizer.sot_sequence, tokenizer.no_timestamps, *prefix]
-        limit = max(int(seconds * TOKENS_PER_S), len(prefix)) + 8
-        # No retries at higher temperatures: those make one pass in ten several times slower.
-        # CTranslate2 decodes at most half of `max_length`, forced tokens included.
-        (result,) = self._model.generate(
-            states,
-            [prompt],
-            beam_size=BEAMS,
-            max_length=min(max(2 * limit, limit + len(prompt)), 448),
-            suppress_tokens=self._suppressed,
-            suppress_blank=False,
-        )
-        text: str = tokenizer.decode(result.sequences_ids[0][len(prefix) :])
-        # Whatever is glued to the last forced word comes too late.
-        return text.split()[1:] if forced and text[:1] != " " else text.split()
+        prefix = self._tokens(forced)[-self._max_tokens // 2 :]
+        trunk = [*context, *tokenizer.sot_sequence, tokenizer.no_timestamps, *prefix]
+        limit = min(max(int(seconds * TOKENS_PER_S) - len(prefix), 0) + 8, self._max_tokens - len(trunk))
+        tree.set_trunk(trunk)
 
-    def _align(self, states: Any, seconds: float, words: Sequence[str]) -> list[SpokenWord]:
-        """Each word's end and probability, from one parallel pass over them all."""
-        tokens = [self._tokens([word]) for word in words]
-        # Aligning a few milliseconds crashes in native code. The window is padded, so a longer span is there.
-        mel_frames = int(max(seconds, 1) * 2 * _FRAMES_PER_S)
-        flat = [token for word in tokens for token in word]
-        (result,) = self._model.align(states, self._tokenizer.sot_sequence, [flat], mel_frames)
-        starts, probabilities = dict(reversed(result.alignments)), result.text_token_probs
-        bounds = pairwise(accumulate(map(len, tokens), initial=0))
+        def logits(branches: Sequence[Branch]) -> Floats:
+            tree.grow(branches)
+            return np.stack([tree.logits[branch][: self._size] for branch in branches]) + self._suppressed
+
+        # There are no retries at higher temperatures: those make one pass in ten several times slower.
+        tokens, probabilities = beam_search(logits, tokenizer.eot, BEAMS, limit)
+        tree.grow([tokens])
+        attention = np.stack([tree.logits[tokens[:end]][self._size :] for end in range(len(tokens) + 1)])
+        ends_s = np.minimum(_ends_s(attention), np.float32(seconds))
+        if len(tokens) > 1 and not any(map(str.isalnum, tokenizer.decode([tokens[-1]]))):
+            ends_s[-1] = ends_s[-2]  # a closing full stop has no sound, and nothing after it to give way to
+        return self._words(tokens, probabilities, ends_s, glued=bool(forced))
+
+    def identify(self, audio: Floats) -> tuple[str, float]:
+        if not self._multilingual:
+            return "en", 1.0
+        tree = self._tree(audio, FULL_WINDOW_S)
+        first = self._tokenizer.sot + 1  # the languages' tags stand between these two
+        tree.set_trunk([self._tokenizer.sot])
+        logits = tree.logits[()][first : self._tokenizer.translate]
+        tag = self._vocabulary.id_to_token(first + int(logits.argmax()))
+        return tag.strip("<|>"), float(1 / np.exp(logits - logits.max()).sum())
+
+    def _tree(self, audio: Floats, window_s: int) -> TokenTree:
+        """A decoder that listens to `audio`. Each node holds its logits, then its attention over the frames."""
+        window = min(window_s, FULL_WINDOW_S) * SAMPLE_RATE
+        features = self._features(np.pad(audio[:window], (0, max(window - len(audio), 0))), padding=0)
+        _, cross = self._runners["listen"]([np.ascontiguousarray(features[None], np.float32)])
+
+        def run(inputs: Sequence[NDArray[Any]], *past: Cache) -> tuple[list[Floats], Cache]:
+            results, cache = self._runners["transcribe"](inputs, cross, *past)
+            return [np.concatenate(results, axis=1)], cache
+
+        return TokenTree(run)
+
+    def _words(self, tokens: Branch, probabilities: Floats, ends_s: Floats, glued: bool) -> list[SpokenWord]:
+        """With `glued`, what lengthens the last forced word is left out: it comes too late."""
+        starts = [index for index, token in enumerate(tokens) if self._tokenizer.decode([token])[:1].isspace()]
+        starts = starts if glued or not tokens else sorted({0, *starts})
         return [
-            SpokenWord(word, starts[end] / _FRAMES_PER_S, min(probabilities[start:end]))
-            for word, (start, end) in zip(words, bounds, strict=True)
+            SpokenWord(text, float(ends_s[end - 1]), float(probabilities[start:end].min()))
+            for start, end in zip(starts, [*starts[1:], len(tokens)], strict=False)
+            for text in self._tokenizer.decode(list(tokens[start:end])).split()
         ]
 
     def _tokens(self, words: Sequence[str]) -> list[int]:
         return list(self._tokenizer.encode("".join(" " + word for word in words)))
 
 
-def gpu_failure(folder: Path) -> str:
-    """Why the model cannot decode on the GPU, or nothing. A child tries, since a missing library can abort it."""
-    command = [sys.executable, "-P", "-m", __name__, str(folder)]
-    child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
-    return [f"status {child.returncode}", *child.stderr.strip().splitlines()][-1][:200] if child.returncode else ""
-
-
-if __name__ == "__main__":
-    Whisper(Path(sys.argv[1]), "en", "cuda")
+def _ends_s(attention: Floats) -> Floats:
+    """From [tokens + 1, frames]: each token ends where its attention best gives way to the next one's."""
+    frames = np.cumsum(attention[:-1] - attention[1:], axis=1).argmax(axis=1) + 1
+    return np.asarray(np.maximum.accumulate(frames) / _FRAMES_PER_S, np.float32)

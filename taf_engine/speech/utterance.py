@@ -1,8 +1,7 @@
 """A bounded window of speech, recognised again as it grows.
 
-A word is stable once enough audio has followed it, and either the recogniser is sure of it or two
-passes agree on it (local agreement). Stable words are forced in later passes, and leave the window
-when it grows long.
+A word is stable once two passes agree on it (local agreement) and enough audio has followed it.
+Stable words are forced in later passes, and leave the window when it grows long.
 """
 
 from collections import deque
@@ -14,17 +13,15 @@ from taf_engine import loops
 from taf_engine.errors import Supervise
 from taf_engine.protocols import SAMPLE_RATE, Floats, Recogniser, SpokenWord
 
-HOLD_S, DOUBT_S = 0.6, 1.5
+HOLD_S, DOUBT_S = 0.8, 1.5
 """The audio that must follow a certain word, and how much more must follow the least probable one."""
-SURE = 0.95
-"""A word this probable needs no second pass."""
 OVERDUE_S = 2.4
 """After this much audio a word is stable, whatever the passes say."""
 STUCK_S = 4.0
 """If this much voice gives no word, the earlier words are taken for the cause, and dropped as context."""
-TRIM_S = 9.0
+TRIM_S = 11.0
 """A longer window gives up its stable words."""
-FULL_S, KEPT_S = 14.0, 3.0
+FULL_S, KEPT_S = 16.0, 3.0
 """A window this long keeps only this much, even if it gave no words."""
 
 
@@ -58,7 +55,7 @@ class Utterance:
         words = self._hear()
         # Whisper likes to run on into silence.
         starts = [self._stable_end_s, *(word.end_s for word in words)]
-        words = words[: sum(start < self.seconds - silence_s - 0.05 for start in starts)]
+        words = [word for word, start in zip(words, starts, strict=False) if start < self.seconds - silence_s - 0.05]
         return self._settle(words, len(words))
 
     def clear(self) -> None:
@@ -84,11 +81,10 @@ class Utterance:
         return words
 
     def _pass(self) -> list[SpokenWord]:
-        heard = self._stable
-        with self._supervise("Speech recognition"):  # the audio stays in the window for the next pass
-            heard = self._recogniser.hear(np.concatenate(self._audio), list(self._earlier), _texts(self._stable))
-        self._stable, new = heard[: len(self._stable)], heard[len(self._stable) :]
-        return new
+        audio = np.concatenate(self._audio)
+        with self._supervise("Speech recognition"):
+            return self._recogniser.hear(audio, list(self._earlier), _texts(self._stable))
+        return []  # it failed, and the audio stays in the window for the next pass
 
     def _stable_count(self, words: Sequence[SpokenWord]) -> int:
         for index, word in enumerate(words):
@@ -96,7 +92,7 @@ class Utterance:
             agreed = index < len(self.tail) and loops.plain(self.tail[index]) == loops.plain(word.text)
             held = after_s >= HOLD_S + DOUBT_S * (1 - word.probability)
             last = index == len(words) - 1  # whose punctuation is a guess
-            if after_s < OVERDUE_S and (last or not held or not (agreed or word.probability >= SURE)):
+            if after_s < OVERDUE_S and (last or not held or not agreed):
                 return index
         return len(words)
 
