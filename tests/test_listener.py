@@ -17,7 +17,7 @@ from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.identify import identify
 from taf_engine.speech.listener import Listener
-from taf_engine.speech.utterance import FULL_S
+from taf_engine.speech.utterance import FULL_S, OVERDUE_S
 
 
 def blocks(audio, seconds=0.25):
@@ -142,7 +142,7 @@ def test_a_run_on_gives_a_steady_flow_of_captions():
     record = caption(blocks(speech(range(600))))  # three minutes at 200 words a minute
     assert heard_words(record) == " ".join(record.translations).lower().split() == words(range(600))
     assert max(len(translation.split()) for translation in record.translations) <= 60
-    assert max(len(event.text.split()) for event in of(Committed, record)) <= 4
+    assert max(len(event.text.split()) for event in of(Committed, record)) <= OVERDUE_S / 0.3
 
 
 def test_failed_passes_give_one_notice_and_lose_no_words():

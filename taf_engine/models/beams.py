@@ -45,8 +45,8 @@ def beam_search(
 def _extend(beam: _Beam, logits: Floats, end: int) -> list[_Beam]:
     logits = logits - logits.max()
     total = float(np.log(np.exp(logits[logits > -16]).sum()))
-    tokens = np.flatnonzero(logits >= -MARGIN)
-    tokens = tokens[np.argsort(-logits[tokens], kind="stable")[:16]].tolist()
+    near = np.flatnonzero(logits >= -MARGIN)
+    tokens = near[np.argsort(-logits[near], kind="stable")[:16]].tolist()
     # An unlikely end costs only once, so it would beat any long stretch of doubtful words.
     tokens = [token for rank, token in enumerate(tokens) if token != end or rank == 0]
     return [_Beam((*beam.tokens, token), (*beam.logs, float(logits[token]) - total)) for token in tokens]

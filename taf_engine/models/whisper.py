@@ -81,7 +81,7 @@ class Whisper:
         first = self._tokenizer.sot + 1  # the languages' tags stand between these two
         tree.set_trunk([self._tokenizer.sot])
         logits = tree.logits[()][first : self._tokenizer.translate]
-        tag = self._vocabulary.id_to_token(first + int(logits.argmax()))
+        tag = str(self._vocabulary.id_to_token(first + int(logits.argmax())))
         return tag.strip("<|>"), float(1 / np.exp(logits - logits.max()).sum())
 
     def _tree(self, audio: Floats, window_s: int) -> TokenTree:
