@@ -57,7 +57,7 @@ def test_numbered_words_come_out_once_and_in_order(phrases, block_sizes):
 
 
 def test_a_word_is_in_the_tail_before_it_is_stable():
-    first, *_ = listen(blocks(speech(range(8))))
+    first, *_ = listen(blocks(speech(range(8)), 0.35))
     assert (first.words, first.tail.split()[0]) == ("", "w0")
 
 

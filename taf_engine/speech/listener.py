@@ -13,7 +13,7 @@ LEAD_S = 0.4
 """Audio kept from before the gate opened, which holds the first word's onset."""
 SHORTEST_S = 0.2
 """Less voice than this is a click or a cough."""
-STEP_S = 0.5
+STEP_S = 0.3
 """New audio that is worth another pass."""
 BREAK_S = 0.6
 """Silence after which every word is stable."""

@@ -1,7 +1,8 @@
 """A bounded window of speech, recognised again as it grows.
 
-A word is stable once two passes agree on it (local agreement) and enough audio has followed it.
-Stable words are forced in later passes, and leave the window when it grows long.
+A word is stable once the recogniser's attention has moved well past it. A doubtful one must also
+stand in two passes (local agreement). Stable words are forced in later passes, and leave the window
+when it grows long.
 """
 
 from collections import deque
@@ -13,9 +14,11 @@ from taf_engine import loops
 from taf_engine.errors import Supervise
 from taf_engine.protocols import SAMPLE_RATE, Floats, Recogniser, SpokenWord
 
-HOLD_S, DOUBT_S = 0.8, 1.5
+HOLD_S, DOUBT_S = 0.25, 0.6
 """The audio that must follow a certain word, and how much more must follow the least probable one."""
-OVERDUE_S = 2.4
+SURE = 0.6
+"""A word this probable needs no second pass."""
+OVERDUE_S = 1.5
 """After this much audio a word is stable, whatever the passes say."""
 STUCK_S = 4.0
 """If this much voice gives no word, the earlier words are taken for the cause, and dropped as context."""
@@ -92,7 +95,7 @@ class Utterance:
             agreed = index < len(self.tail) and loops.plain(self.tail[index]) == loops.plain(word.text)
             held = after_s >= HOLD_S + DOUBT_S * (1 - word.probability)
             last = index == len(words) - 1  # whose punctuation is a guess
-            if after_s < OVERDUE_S and (last or not held or not agreed):
+            if after_s < OVERDUE_S and (last or not held or not (agreed or word.probability >= SURE)):
                 return index
         return len(words)
 
