@@ -5,11 +5,12 @@ import importlib
 import os
 import signal
 import sys
+from collections.abc import Mapping
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from taf_engine.errors import TafError, first_line
-from taf_engine.options import Options
 
 _X_PACKAGES = {
     "libxcb-cursor.so.0": "libxcb-cursor0",
@@ -20,9 +21,11 @@ _X_PACKAGES = {
 }
 
 
-def open_window(options: Options, path: Path | None) -> int:
+def open_window(given: Mapping[str, Any], path: Path | None, port: int | None, share: bool) -> int:
     if path and not path.is_file():
         raise TafError(f"Cannot read {path}: there is no such file. See taf --help for the commands.")
+    if sys.platform == "linux" and os.environ.get("WAYLAND_DISPLAY") and os.environ.get("DISPLAY"):
+        os.environ.setdefault("QT_QPA_PLATFORM", "xcb;wayland")  # only through XWayland can the overlay stay on top
     check_display()
     from PySide6.QtGui import QIcon
     from PySide6.QtWidgets import QApplication
@@ -33,8 +36,14 @@ def open_window(options: Options, path: Path | None) -> int:
     application = QApplication(["TAF Captions"])
     application.setStyle("Fusion")
     application.setWindowIcon(QIcon(str(files("app.resources") / "icon.svg")))
-    window = Window(options, Controller())
+    window = Window(given, Controller())
     window.show()
+    if port is not None:
+        sharing = window.outputs.sharing
+        sharing.port.setValue(port)
+        sharing.share.setChecked(share)
+        sharing.serve.setChecked(True)
+        sharing.show()
     if path:
         window.play_file(path)
     # Python runs these at the next tick of the window's own timer.

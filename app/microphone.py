@@ -22,7 +22,7 @@ BLOCKS_PER_S = 20
 STALL_S = 3.0
 _SOUND_SERVERS = ("default", "pulse", "pipewire", "sysdefault")
 """ALSA's ways to a sound server, which claim dozens of channels that they do not have."""
-_port_audio_in_use = threading.Lock()
+_port_audio_in_use, _listing = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -94,21 +94,23 @@ def find_input(name: str) -> Device:
 def _port_audio_inputs() -> list[_PortAudioInput]:
     audio = _sounddevice()
     # PortAudio's list stays frozen until it is restarted, which would break an open stream.
-    if _port_audio_in_use.acquire(blocking=False):
-        try:
-            audio._terminate()
-            audio._initialize()
-        finally:
-            _port_audio_in_use.release()
+    with _listing:
+        if _port_audio_in_use.acquire(blocking=False):
+            try:
+                audio._terminate()
+                audio._initialize()
+            finally:
+                _port_audio_in_use.release()
+        devices, default = audio.query_devices(), audio.default.device[0]
     return [
         _PortAudioInput(
             device["name"],
             device["default_samplerate"],
             device["index"],
             min(device["max_input_channels"], 2 if device["name"] in _SOUND_SERVERS else 64),
-            default=device["index"] == audio.default.device[0],
+            default=device["index"] == default,
         )
-        for device in audio.query_devices()
+        for device in devices
         if device["max_input_channels"]
     ]
 

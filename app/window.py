@@ -1,44 +1,64 @@
 """The main window: it lays out the widgets, and connects them to the controller."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFileDialog, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QMenu, QSplitter, QSystemTrayIcon, QVBoxLayout, QWidget
 
 from app.controller import Controller
 from app.microphone import input_names
+from app.outputs import Outputs
+from app.settings import KEPT_OPTIONS, Setup
 from app.widgets.captions import Captions
+from app.widgets.console import Console
 from app.widgets.editor import Editor
 from app.widgets.futures import FuturesPanel
+from app.widgets.glossary import GlossaryDialog
+from app.widgets.setups import SetupMenu
 from app.widgets.status import Notices, StatusLine
 from app.widgets.toolbar import Toolbar
-from taf_engine.events import Event
+from taf_engine.events import Announcement, Blank, Event, Ready
 from taf_engine.options import Options
 
 
 class Window(QWidget):
-    def __init__(self, options: Options, controller: Controller) -> None:
+    def __init__(self, given: Mapping[str, Any], controller: Controller) -> None:
+        """The options that are `given` override the stored ones."""
         super().__init__()
-        self._options = options
+        self._options = Options(**given)
         self._controller = controller
         self._playing = False  # a file or the sample, and not the chosen input
         self._typing_starts = True
         self._closing = False
-        self.toolbar = Toolbar(options, input_names)
+        self.toolbar = Toolbar(input_names)
+        self.console = Console()
         self.notices = Notices()
         self.captions = Captions()
         self.futures = FuturesPanel()
         self.editor = Editor()
         self.status = StatusLine()
+        self.outputs = Outputs(self.console)
+        self.glossary = GlossaryDialog(lambda: self.options, self)
+        self.setups = SetupMenu(self.console.setups, self._setup)
+        self.tray = QSystemTrayIcon(self.windowIcon(), self)
         self._lay_out()
-        self._connect()
+        self._connect_input()
+        self._connect_console()
+        stored = self.setups.restore()
+        self._take_setup(replace(stored, options={**stored.options, **given}))
+
+    @property
+    def options(self) -> Options:
+        return self.console.applied_to(self.toolbar.applied_to(self._options))
 
     def play_file(self, path: Path) -> None:
         self._playing = True
-        self._controller.start_file(self.toolbar.applied_to(self._options), path)
+        self._controller.start_file(self.options, path)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         """The window closes only once the worker has ended."""
@@ -46,6 +66,11 @@ class Window(QWidget):
             self._closing = True
             self._stop()
             event.ignore()
+        else:
+            self.setups.save()
+            self.outputs.close()
+            self.glossary.close()
+            self.tray.hide()
 
     def _lay_out(self) -> None:
         self.setWindowTitle("TAF Captions")
@@ -62,36 +87,77 @@ class Window(QWidget):
         middle.setSizes([880, 360])
         layout = QVBoxLayout(self)
         layout.setContentsMargins(16, 14, 16, 8)
-        layout.setSpacing(12)
-        for widget in (self.toolbar, self.notices, middle, self.editor, self.status):
+        layout.setSpacing(10)
+        for widget in (self.toolbar, self.notices, middle, self.editor, self.console, self.status):
             layout.addWidget(widget, stretch=int(widget is middle))
         self.editor.setFocus()
 
-    def _connect(self) -> None:
+    def _connect_input(self) -> None:
         self.toolbar.start.clicked.connect(self._start_or_stop)
         self.toolbar.sample.clicked.connect(self._play_sample)
         self.toolbar.open.clicked.connect(self._choose_file)
-        self.toolbar.changed.connect(self._follow_choices)
+        self.toolbar.changed.connect(self._follow_options)
+        self.toolbar.input.currentIndexChanged.connect(self._follow_input)
         self.editor.edited.connect(self._type)
-        self.editor.refused.connect(self.notices.add)
         self._controller.started.connect(self._show_start)
         self._controller.happened.connect(self._show_event)
         self._controller.ended.connect(self._show_end)
+        for problem in (self.editor.refused, self.setups.failed, self.outputs.noticed):
+            problem.connect(self.notices.add)
         meter = QTimer(self, interval=50)
         meter.timeout.connect(lambda: self.toolbar.meter.show_level(self._controller.level))
         meter.start()
+
+    def _connect_console(self) -> None:
+        console, controller = self.console, self._controller
+        console.run.triggered.connect(self._start_or_stop)
+        console.pause.setEnabled(False)
+        console.pause.toggled.connect(controller.pause)
+        console.blank.toggled.connect(lambda on: controller.publish(Blank(on)))
+        console.announced.connect(lambda text: controller.publish(Announcement(text)))
+        console.withdraw.triggered.connect(self.captions.withdraw_last)
+        console.pace_changed.connect(self._follow_options)
+        console.glossary.triggered.connect(self.glossary.show)
+        self.captions.withdrawal_asked.connect(controller.withdraw)
+        self.glossary.chosen.connect(self._take_glossary)
+        self.setups.chosen.connect(self._take_setup)
+        menu = QMenu(self)
+        menu.addActions([console.run, console.pause, console.blank, console.withdraw, console.overlay])
+        menu.addAction("Show the console", self.showNormal).triggered.connect(self.activateWindow)
+        menu.addAction("Quit", self.close)
+        self.tray.setContextMenu(menu)
+        self.tray.setToolTip("TAF Captions")
+        self.tray.setVisible(QSystemTrayIcon.isSystemTrayAvailable())
+
+    def _setup(self) -> Setup:
+        kept = {name: getattr(self.options, name) for name in KEPT_OPTIONS}
+        return Setup(kept, self.toolbar.microphone, self.outputs.sharing.port.value(), self.outputs.look)
+
+    def _take_setup(self, setup: Setup) -> None:
+        kept = {name: setup.options.get(name, getattr(Options, name)) for name in KEPT_OPTIONS}
+        self._options = replace(self._options, **kept)
+        self.toolbar.show_options(self._options)
+        self.console.show_options(self._options)
+        self.outputs.set_look(setup.look)
+        self.outputs.sharing.port.setValue(setup.port)
+        self._take_glossary(self._options.glossary)
+        self.toolbar.choose_input(setup.microphone)
+
+    def _take_glossary(self, name: str) -> None:
+        self._options = replace(self._options, glossary=name and str(Path(name).resolve()))
+        self.status.glossary.setText(name and f"Glossary: {Path(name).name}")
+        self._follow_options()
 
     def _start_or_stop(self) -> None:
         (self._stop if self._controller.running else self._start)()
 
     def _start(self) -> None:
         self._playing = False
-        options = self.toolbar.applied_to(self._options)
         if (microphone := self.toolbar.microphone) is None:
-            self._controller.start_typing(options, self.editor.toPlainText())
+            self._controller.start_typing(self.options, self.editor.toPlainText())
             self.editor.setFocus()
         else:
-            self._controller.start_microphone(options, microphone)
+            self._controller.start_microphone(self.options, microphone)
 
     def _stop(self) -> None:
         self._typing_starts = False
@@ -100,17 +166,23 @@ class Window(QWidget):
 
     def _play_sample(self) -> None:
         self._playing = True
-        self.toolbar.choose_source("en")
-        self._controller.start_sample(replace(self.toolbar.applied_to(self._options), source="en"))
+        self.toolbar.show_options(replace(self.options, source="en"))
+        self._controller.start_sample(self.options)
 
     def _choose_file(self) -> None:
         if name := QFileDialog.getOpenFileName(self, "Play a text or a recording")[0]:
             self.play_file(Path(name))
 
-    def _follow_choices(self) -> None:
+    def _follow_options(self) -> None:
         self._typing_starts = True
-        self.editor.setVisible(self.toolbar.microphone is None)
-        if self._controller.running and not self._playing:
+        if self._controller.running and not self._controller.change(self.options) and not self._playing:
+            self._start()
+
+    def _follow_input(self) -> None:
+        self._typing_starts = True
+        microphone = self.toolbar.microphone
+        self.editor.setVisible(microphone is None)
+        if self._controller.running and (microphone is None or not self._controller.switch_microphone(microphone)):
             self._start()
 
     def _type(self, text: str) -> None:
@@ -121,19 +193,25 @@ class Window(QWidget):
 
     def _show_start(self) -> None:
         self.notices.clear()
-        self.captions.begin_run()
         self.futures.clear()
         self.status.show_text("Starting…")
+        self._controller.pause(self.console.pause.isChecked())  # a change of input must not end a pause
+        self.console.pause.setEnabled(True)
         self.toolbar.show_running(True, locked=self._playing)
         self.editor.setVisible(self.toolbar.microphone is None and not self._playing)
+        self.setups.save()
 
     def _show_event(self, event: Event) -> None:
-        for view in (self.captions, self.futures, self.notices, self.status):
+        if isinstance(event, Ready) and event.reverted:
+            self.toolbar.show_options(replace(self.options, source=event.source, target=",".join(event.targets)))
+        for view in (self.outputs, self.captions, self.futures, self.notices, self.status):
             view.show_event(event)
 
     def _show_end(self, failure: str) -> None:
         # After a failure, each key press must not try again.
         self._typing_starts = not failure
+        self.console.pause.setChecked(False)
+        self.console.pause.setEnabled(False)
         self.toolbar.show_running(False, locked=False)
         self.editor.setVisible(self.toolbar.microphone is None)
         self.status.show_text("Stopped")

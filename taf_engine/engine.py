@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from taf_engine import sentences
 from taf_engine.errors import Supervise, unsupervised
-from taf_engine.events import Committed, Emit, Heard, SentenceEnd, Translated, Withdrawn
+from taf_engine.events import Emit, Heard, SentenceEnd, Withdrawn
 from taf_engine.futures import Future, Imagination
 from taf_engine.languages import language
 from taf_engine.options import Options
 from taf_engine.protocols import Models
-from taf_engine.translation import Translation, has_letters
+from taf_engine.translation import Transcription, Translation, has_letters
 
 
 class Engine:
@@ -18,19 +18,30 @@ class Engine:
         self, options: Options, models: Models, emit: Emit, preview: int = 0, supervise: Supervise = unsupervised
     ) -> None:
         """`preview` is how many pending words to decode for display. It never changes what is committed."""
-        if (options.translates and not models.translator) or (options.votes and not models.language_model):
-            raise ValueError("These models were loaded for other options.")
         self.options = options
         self.preview = preview
         self.sentence = 0
         """The number of the open sentence."""
+        self.most_futures: int | None = None
+        """Set this to imagine fewer futures than the options say. With fewer than two, AlignAtt stands in."""
         self._emit = emit
-        self._translator = models.translator if options.translates else None
         self._supervise = supervise
-        self._step_options = options
-        model = models.language_model if options.votes else None
-        self._imagination = Imagination(model, options) if model else None
-        self._begin_sentence()
+        self._imagination: Imagination | None = None
+        self._words: list[str] = []
+        self._captions: dict[str, Translation | Transcription] = {}
+        self.configure(options, models)
+
+    def configure(self, options: Options, models: Models) -> None:
+        """Go on with other options. A new language joins the open sentence, and an old one sees it out."""
+        if options.translated - models.translators.keys() or (options.votes and not models.language_model):
+            raise ValueError("These models were loaded for other options.")
+        if options.source != self.options.source:
+            self.finish()
+            self.forget()
+        self.options, self._models = options, models
+        if models.language_model and not (self._imagination and self._imagination.model is models.language_model):
+            self._imagination = Imagination(models.language_model, options.context_tokens)
+        self._open_captions()
 
     def read(self, text: str, tail: str = "", last: bool = False) -> None:
         """Take whole words of running text in one step, and find the sentence ends among them.
@@ -50,36 +61,30 @@ class Engine:
 
     def extend(self, words: Sequence[str], tail: Sequence[str] = ()) -> None:
         """Add words that do not end the open sentence, and commit what has become safe."""
-        self._hear(words)
-        heard = " ".join(self._words)
-        options = self._step_options
-        if not (words and self._translation and options.policy != "sentence" and has_letters(heard)):
+        heard = self._hear(words)
+        options = self.options
+        if self.most_futures is not None:
+            options = replace(options, futures=min(self.most_futures, options.futures))
+        translations = [caption for caption in self._captions.values() if isinstance(caption, Translation)]
+        if not (words and translations and options.policy != "sentence" and has_letters(heard)):
             return
         with self._supervise("Anticipation"):  # which costs nothing but time: the sentence's end makes up for it
             futures = [Future("")]
             if self._imagination and options.votes:
-                futures = self._imagination.imagine(self.sentence, self._words, tail, options.futures)
-            self._translation.anticipate(heard, futures, options, self.preview)
+                futures = self._imagination.imagine(self.sentence, self._words, tail, options)
+            for translation in translations:
+                translation.anticipate(heard, futures, options, self.preview)
 
     def finish(self, words: Sequence[str] = ()) -> None:
         """End the open sentence, after any last `words`, and commit the rest of its translation."""
-        self._hear(words)
-        if not self._words:
+        if not (heard := self._hear(words)):
             return
-        heard = " ".join(self._words)
         self._emit(SentenceEnd(self.sentence))
-        if self._translation:
-            self._translation.finish(heard, self._supervise)
-        else:
-            self._emit(Translated(self.sentence, self.options.target, heard))
+        for caption in self._captions.values():
+            caption.finish(heard, self._supervise)
         if self._imagination:
             self._imagination.remember(self.sentence, heard)
-        self.sentence += 1
-        self._begin_sentence()
-
-    def use_futures(self, count: int) -> None:
-        """Imagine this many futures from now on. With fewer than two, AlignAtt stands in for the vote."""
-        self._step_options = replace(self.options, futures=min(count, self.options.futures))
+        self.begin(self.sentence + 1)
 
     def withdraw(self, sentence: int) -> None:
         """Take back a sentence, open or ended, at a person's wish."""
@@ -87,24 +92,35 @@ class Engine:
         if self._imagination:
             self._imagination.forget(sentence)
         if sentence == self.sentence:
-            self.sentence += 1
-            self._begin_sentence()
+            self.begin(sentence + 1)
 
     def forget(self) -> None:
         """Begin another talk, to which the earlier sentences are no context."""
         if self._imagination:
             self._imagination.forget()
 
-    def _begin_sentence(self) -> None:
-        self._words: list[str] = []
-        translator = self._translator
-        self._translation = Translation(self.sentence, translator, self.options, self._emit) if translator else None
+    def begin(self, sentence: int) -> None:
+        """Open an empty sentence with this number."""
+        self.sentence, self._words = sentence, []
+        self._open_captions()
 
-    def _hear(self, words: Sequence[str]) -> None:
-        if not words:
-            return
-        text = (" " if self._words else "") + " ".join(words)
-        self._words += words
-        self._emit(Heard(self.sentence, text))
-        if not self._translation:
-            self._emit(Committed(self.sentence, self.options.target, text, 1.0))
+    def _open_captions(self) -> None:
+        self._captions = self._captions if self._words else {}
+        for target in (code for code in self.options.targets if code not in self._captions):
+            if target == self.options.source:
+                self._captions[target] = Transcription(self.sentence, target, self._emit)
+            else:
+                options = replace(self.options, target=target)
+                terms = self._models.glossary.terms(options.source, target)
+                translator = self._models.translators[target]
+                self._captions[target] = Translation(self.sentence, translator, terms, options, self._emit)
+
+    def _hear(self, words: Sequence[str]) -> str:
+        """The whole of the open sentence, with `words` added."""
+        if words:
+            self._emit(Heard(self.sentence, (" " if self._words else "") + " ".join(words)))
+            self._words += words
+        heard = " ".join(self._words)
+        if isinstance(transcription := self._captions.get(self.options.source), Transcription):
+            transcription.follow(heard)
+        return heard

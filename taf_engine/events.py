@@ -106,6 +106,22 @@ class Withdrawn(Event):
 
 
 @dataclass(frozen=True)
+class Announcement(Event):
+    """The operator's typed words to the audience. They stand until the next, which may be empty."""
+
+    type = "announcement"
+    text: str
+
+
+@dataclass(frozen=True)
+class Blank(Event):
+    """The operator has blanked the screens, or let them show again."""
+
+    type = "blank"
+    on: bool
+
+
+@dataclass(frozen=True)
 class Lag(Event):
     """The longest that live input has lately waited for its result, and the work that is left out to keep up."""
 
@@ -131,9 +147,12 @@ class Progress(Event):
 
 @dataclass(frozen=True)
 class Ready(Event):
-    """The models have loaded and the input begins to play. With `--from auto` it comes again, with the language."""
+    """The models have loaded and the input begins to play. It comes again after each change of options."""
 
     type = "ready"
     models: tuple[str, ...]
     device: str
     source: str
+    targets: tuple[str, ...]
+    reverted: bool = False
+    """Whether a change was asked for, and failed."""

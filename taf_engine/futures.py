@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from taf_engine import loops, sentences
 from taf_engine.guards import ORDINARY_REPEATS
@@ -22,44 +22,42 @@ class Future:
 class Imagination:
     """A language model, and the earlier sentences that are its context."""
 
-    def __init__(self, model: LanguageModel, options: Options) -> None:
-        self._model = model
-        self._options = options
+    def __init__(self, model: LanguageModel, context_tokens: int) -> None:
+        self.model = model
+        self._limit = context_tokens
         self._earlier: dict[int, tuple[str, int]] = {}
 
     def remember(self, sentence: int, text: str) -> None:
-        self._earlier[sentence] = (text, self._model.count(" " + text))
-        limit = self._options.context_tokens
-        if self._context_tokens() > limit:
+        self._earlier[sentence] = (text, self.model.count(" " + text))
+        if self._context_tokens() > self._limit:
             # Each trim costs the model its cache, so trim in large steps.
-            while len(self._earlier) > 1 and self._context_tokens() > limit * 2 / 3:
+            while len(self._earlier) > 1 and self._context_tokens() > self._limit * 2 / 3:
                 del self._earlier[next(iter(self._earlier))]
 
     def forget(self, sentence: int | None = None) -> None:
         """Take one sentence out of the context, or all of them."""
         self._earlier = {number: entry for number, entry in self._earlier.items() if sentence not in (None, number)}
 
-    def imagine(self, sentence: int, heard: Sequence[str], tail: Sequence[str], count: int) -> list[Future]:
-        """`count` futures of the `heard` words, with duplicates merged.
+    def imagine(self, sentence: int, heard: Sequence[str], tail: Sequence[str], options: Options) -> list[Future]:
+        """Futures of the `heard` words, with duplicates merged.
 
         The anchored vote starts them with the recogniser's unstable `tail`. In the paper's vote
         those words would win unanimously, so it ignores them.
         """
-        anchored = self._options.policy == "anchored"
+        anchored = options.policy == "anchored"
         # A recogniser closes with a full stop wherever the audio happens to end.
         ahead = " ".join(tail).rstrip(".!?…,-").split() if anchored else []
 
         def cut(sample: str) -> list[str]:
             words = [*ahead, *sample.partition("\n")[0].split()]
-            ended = sentences.split(words, language(self._options.source))[0] if anchored else []
+            ended = sentences.split(words, language(options.source))[0] if anchored else []
             return ended[0] if ended else words
 
         def enough(sample: str) -> bool:
             return "\n" in sample or len(cut(sample + " x")) <= len(ahead) + len(sample.split())
 
         context = " ".join(text for text, _ in self._earlier.values())
-        options = replace(self._options, futures=count)
-        samples = self._model.sample(context, " ".join([*heard, *ahead]), options, sentence, enough)
+        samples = self.model.sample(context, " ".join([*heard, *ahead]), options, sentence, enough)
         kept = (loops.before_loop(cut(sample), ORDINARY_REPEATS, heard) for sample in samples)
         counts = Counter("".join(" " + word for word in words) for words in kept)
         return [Future(*entry) for entry in counts.items()]

@@ -24,11 +24,13 @@ class Language:
     """Parts of words that show which letter is meant when a translator cannot write it."""
     conjunctions: str = ""
     """Words that open a clause, before which a run-on is cut."""
+    right_to_left: bool = False
 
 
 LANGUAGES = {
     language.code: language
     for language in (
+        Language("ar", "ara", "Arabic", "cp1256", right_to_left=True),
         Language("cs", "ces", "Czech", "cp1250"),
         Language("da", "dan", "Danish"),
         Language("nl", "nld", "Dutch"),

@@ -25,10 +25,13 @@ def flag(option: Field[Any]) -> str:
 @dataclass(frozen=True, kw_only=True)
 class Options:
     source: str = _option("en", "language that is spoken or typed; auto finds it from the first speech", flag="from")
-    target: str = _option("de", "language of the captions; the same as --from gives plain captions", flag="to")
+    target: str = _option(
+        "de", "languages of the captions, as de or de,fr; that of --from gives plain captions", flag="to"
+    )
     asr: str = _option("", "Whisper model: a hub id or a folder (default: the catalogue's best)")
     lm: str = _option("", "language model that imagines futures (default: the catalogue's best)")
     mt: str = _option("", "translation model (default: the catalogue's best)")
+    glossary: str = _option("", "CSV or TSV of terms that must come out as given", metavar="FILE")
     device: str = _option("auto", "where the models run", choices=("auto", "cpu", "cuda", "mps"))
     precision: str = _option(
         "auto", "auto uses 8-bit weights on a CPU; float32 is the slower reference", choices=("auto", "float32")
@@ -43,13 +46,12 @@ class Options:
     seed: int = _option(0, "the same seed repeats a run", limits=(0, 2**63 - 1))
 
     def __post_init__(self) -> None:
-        if "," in self.target:
-            raise TafError(f"--to takes one language, not {self.target!r}.")
-        if self.target == AUTO:
-            raise TafError(f"--to takes one of: {', '.join(sorted(LANGUAGES))}.")
+        if not self.targets or AUTO in self.targets:
+            raise TafError(f"--to takes one or more of: {', '.join(sorted(LANGUAGES))}.")
+        for target in self.targets:
+            language(target)
         if self.source != AUTO:
             language(self.source)
-        language(self.target)
         for option in fields(self):
             value = getattr(self, option.name)
             choices, limits = option.metadata.get("choices"), option.metadata.get("limits")
@@ -59,8 +61,17 @@ class Options:
                 raise TafError(f"{flag(option)} must be between {limits[0]} and {limits[1]}, not {value}.")
 
     @property
+    def targets(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(self.target.replace(",", " ").split()))
+
+    @property
+    def translated(self) -> set[str]:
+        """The targets that need a translator."""
+        return set(self.targets) - {self.source}
+
+    @property
     def translates(self) -> bool:
-        return self.source != self.target
+        return bool(self.translated)
 
     @property
     def votes(self) -> bool:

@@ -1,12 +1,13 @@
 """What the engine asks of its models."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
+from taf_engine.glossary import Glossary
 from taf_engine.options import Options
 
 Floats = NDArray[np.float32]
@@ -77,6 +78,9 @@ class Recogniser(Protocol):
     def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> list[SpokenWord]:
         """The rest of the words in `audio`, which comes after those `earlier` and opens with those `forced`."""
 
+    def prime(self, terms: Sequence[str]) -> None:
+        """Expect these spellings from now on."""
+
     def identify(self, audio: Floats) -> tuple[str, float]:
         """The code of the likeliest language, and its probability."""
 
@@ -85,8 +89,10 @@ class Recogniser(Protocol):
 class Models:
     """The models of a run. One that the options or the input do not call for is None."""
 
-    translator: Translator | None = None
+    translators: Mapping[str, Translator] = field(default_factory=dict)
+    """By target language."""
     language_model: LanguageModel | None = None
     recogniser: Recogniser | None = None
     names: tuple[str, ...] = ()
     device: str = "cpu"
+    glossary: Glossary = field(default_factory=Glossary)

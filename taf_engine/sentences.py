@@ -15,7 +15,7 @@ MAX_WORD_CHARACTERS = 80
 
 _WORD = re.compile(rf"\S{{1,{MAX_WORD_CHARACTERS}}}")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
-_ENDING = re.compile(r"""[.!?…]["'”“’»«)\]]*$""")
+_ENDING = re.compile(r"""[.!?…؟]["'”“’»«)\]]*$""")
 # An initial, "U.S.", an ordinal, an ellipsis, or a quoted or bracketed question: the next word decides.
 _DOUBTFUL = re.compile(r"""^\W*(\w|\d\d)\.$|[^\W\d]\.[^\W\d]\.$|(\.\.|…)\W*$|[!?]["'”“’»«)\]]+$""")
 

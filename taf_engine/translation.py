@@ -9,6 +9,7 @@ from taf_engine import letters
 from taf_engine.errors import Supervise
 from taf_engine.events import Committed, Emit, Pending, PendingWord, Translated, Vote, Voter
 from taf_engine.futures import Future
+from taf_engine.glossary import Masks, Terms
 from taf_engine.guards import Guard, length_limit
 from taf_engine.languages import language
 from taf_engine.options import Options
@@ -18,9 +19,10 @@ from taf_engine.protocols import Floats, Translator
 
 
 class Translation:
-    def __init__(self, sentence: int, translator: Translator, options: Options, emit: Emit) -> None:
+    def __init__(self, sentence: int, translator: Translator, terms: Terms, options: Options, emit: Emit) -> None:
         self._sentence = sentence
         self._translator = translator
+        self._masks = Masks(terms)
         self._options = options
         self._emit = emit
         self._tokens: list[int] = []
@@ -29,6 +31,9 @@ class Translation:
 
     def anticipate(self, heard: str, futures: Sequence[Future], options: Options, preview: int) -> None:
         """Commit what the policy of `options` finds safe while the sentence is open, then show `preview` more words."""
+        if self._masks.is_in_a_term(heard):
+            return
+        heard = self._masks.hide(heard)
         source = self._readable(heard)
         heard_tokens = self._translator.count(source)
         counts = np.array([future.count for future in futures], np.float32)
@@ -53,7 +58,8 @@ class Translation:
         if has_letters(heard):
             rest, support = f" [{heard}]", 0.0  # what stands if the translator fails
             with supervise("Translation"):
-                rest, support = self._written(list(self._ending(heard)), heard).rstrip(), 1.0
+                masked = self._masks.hide(heard)
+                rest, support = self._written(list(self._ending(masked)), masked).rstrip(), 1.0
         self._commit(rest, support)
         if self._pending:
             self._emit(Pending(self._sentence, self._options.target, ()))
@@ -120,7 +126,25 @@ class Translation:
 
     def _written(self, tokens: Sequence[int], heard: str) -> str:
         text = text_of(tokens, self._translator)
-        return letters.restore(text, heard, self._translator.knows, language(self._options.target))
+        return self._masks.reveal(letters.restore(text, heard, self._translator.knows, language(self._options.target)))
+
+
+class Transcription:
+    """Plain captions: a sentence in its own language."""
+
+    def __init__(self, sentence: int, lang: str, emit: Emit) -> None:
+        self._sentence = sentence
+        self._lang = lang
+        self._emit = emit
+        self._shown = 0
+
+    def follow(self, heard: str) -> None:
+        if heard[self._shown :]:
+            self._emit(Committed(self._sentence, self._lang, heard[self._shown :], 1.0))
+            self._shown = len(heard)
+
+    def finish(self, heard: str, supervise: Supervise) -> None:
+        self._emit(Translated(self._sentence, self._lang, heard))
 
 
 def has_letters(text: str) -> bool:

@@ -4,7 +4,11 @@ import threading
 import huggingface_hub
 import pytest
 from hypothesis import settings
+from scripted import ScriptedLoader
+from serving import Room
 
+from app.controller import Controller
+from app.window import Window
 from taf_engine.models.loader import Loader
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
@@ -21,6 +25,12 @@ def model_store(pytestconfig):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TAF_MODELS", str(pytestconfig.cache.mkdir("models")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def config(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAF_CONFIG", str(tmp_path / "config"))
+    return tmp_path / "config"
 
 
 @pytest.fixture
@@ -49,3 +59,30 @@ def real():
 @pytest.fixture(scope="session")
 def loader():
     return Loader()
+
+
+@pytest.fixture
+def open_window(qtbot):
+    windows = []
+
+    def create(loader=None, **options):
+        windows.append(Window(options, Controller(loader or ScriptedLoader())))
+        windows[-1].show()
+        return windows[-1]
+
+    yield create
+    for window in windows:
+        window.close()
+        qtbot.waitUntil(window.isHidden, timeout=30_000)
+
+
+@pytest.fixture
+def until(qtbot):
+    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
+
+
+@pytest.fixture
+def room():
+    room = Room()
+    yield room
+    room.stop()

@@ -97,7 +97,9 @@ class ScriptedLanguageModel:
 
 def scripted_models(translate=str.upper, futures=None, recogniser=None):
     imagination = ScriptedLanguageModel(futures) if futures else ScriptedLanguageModel()
-    return Models(ScriptedTranslator(translate), imagination, recogniser, ("scripted",))
+    return Models(
+        dict.fromkeys(("de", "fr", "ro"), ScriptedTranslator(translate)), imagination, recogniser, ("scripted",)
+    )
 
 
 class ScriptedLoader:

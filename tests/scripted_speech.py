@@ -48,6 +48,9 @@ class ScriptedRecogniser:
         ]
         return self.spoil(heard[len(forced) :])
 
+    def prime(self, terms):
+        self.terms = terms
+
     def identify(self, audio):
         self.identifications += 1
         return self.language, 0.99
@@ -61,3 +64,6 @@ class ScriptedSound:
 
     def blocks(self, emit, stop):
         yield from takewhile(lambda _: not stop.is_set(), self.pieces)
+
+    def idle(self, seconds):
+        next(self.pieces)

@@ -39,7 +39,10 @@ def taf(*arguments, before="", stdin=""):
         ("replay binary.txt", "it is not text"),
         ("replay talk.txt --to xx", "Unknown language 'xx'"),
         ("replay talk.txt --from auto", "only from speech"),
-        ("replay talk.txt --to auto", "--to takes one of"),
+        ("replay talk.txt --to auto", "--to takes one or more of"),
+        ("replay talk.txt --glossary gone.csv", "Cannot read gone.csv"),
+        ("replay talk.txt --share", "--share needs --serve"),
+        ("replay talk.txt --serve 70000", "expected a port"),
         ("replay talk.txt --from fi --to hu", "No catalogue model translates Finnish to Hungarian"),
         ("replay talk.txt --to es --mt google-t5/t5-small", "does not translate English to Spanish"),
         ("replay talk.txt --mt no/such/model", "neither a folder nor a hub id"),
@@ -153,3 +156,12 @@ def test_the_doctor_reports_every_check_even_after_a_problem(capsys):
         ["ok", "GPU"],
         ["PROBLEM", "Models"],
     ]
+
+
+def test_several_languages_give_a_line_and_a_file_each(real, folder, capsys):
+    models = [f"--{name}={value}" for name, value in real.items()]
+    assert main(["replay", "talk.txt", "--to", "de,fr,en", "-o", "out.txt", "--serve", "0", *models]) == 0
+    out, err = capsys.readouterr()
+    assert out.splitlines()[:3] == ["Guten Morgen.", "Bonjour.", "Good morning."]
+    assert (folder / "out.fr.txt").read_text("utf-8").splitlines() == out.splitlines()[1::3]
+    assert "Audience page: http://127.0.0.1:" in err

@@ -73,7 +73,7 @@ def test_a_withdrawn_sentence_leaves_the_context():
 def test_futures_stop_at_a_newline_and_at_their_first_sentence_end():
     models = scripted_models(futures=lambda _: [" home. Then more", " out\nChapter two"])
     Record(models).say("go")
-    assert models.translator.sources == ["go home.", "go out"]
+    assert models.translators["de"].sources == ["go home.", "go out"]
 
 
 def test_the_same_language_gives_plain_captions_with_no_model():
@@ -85,3 +85,24 @@ def test_the_same_language_gives_plain_captions_with_no_model():
 def test_models_that_do_not_suit_the_options_are_refused():
     with pytest.raises(ValueError, match="other options"):
         Engine(Options(), Models(), print)
+
+
+def test_several_languages_share_one_set_of_futures():
+    record = Record(target="de,fr,en").say("we like tea.")
+    assert [(event.lang, event.text) for event in of(Translated, record)] == [
+        ("de", "WE LIKE TEA."),
+        ("fr", "WE LIKE TEA."),
+        ("en", "we like tea."),
+    ]
+    assert [text for _, text in record.models.language_model.calls] == ["we", "we like"]
+
+
+def test_a_new_language_joins_the_open_sentence_and_the_old_one_sees_it_out():
+    record = Record().say("we like")
+    record.engine.configure(Options(target="fr"), record.models)
+    record.say("tea. Bye.")
+    assert of(Translated, record) == [
+        Translated(0, "de", "WE LIKE TEA."),
+        Translated(0, "fr", "WE LIKE TEA."),
+        Translated(1, "fr", "BYE."),
+    ]

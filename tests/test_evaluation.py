@@ -52,6 +52,12 @@ def test_a_test_set_reads_the_same_however_it_was_saved(tmp_path, encoding, line
     ]
 
 
+@pytest.mark.parametrize(("cell", "word"), [('"""Go."""', '"Go."'), ('"Go."', '"Go."')])
+def test_only_a_spreadsheets_own_quotation_marks_are_removed(tmp_path, cell, word):
+    (tmp_path / "set.tsv").write_text(f"a\t{cell}\tGeh.")
+    assert read_test_set(tmp_path / "set.tsv", language("en"))[0].words == (word,)
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [("a\tb\tc\nonly\ttwo\n", "line 2"), ("", "no sentences"), ("a\t" + "word " * 300 + "\tc", "limit of 250")],

@@ -138,14 +138,14 @@ def test_the_likeliest_future_is_that_of_generate(float32):
 def test_the_lockstep_vote_commits_what_translating_each_future_to_its_end_would(float32):
     options, models = float32
     reference = Reference(options.mt, TASK)
-    pieces = models.translator.pieces
+    pieces = models.translators["de"].pieces
     lengthening = [token for token, piece in enumerate(pieces) if piece[:1].isalnum() or piece[:1] in ("-", "'")]
     for sentence in ENGLISH[:2]:
         record, words, expected = Record(models, **vars(options)), sentence.split(), []
         for count in range(1, len(words)):
             prefix = reference.tokenizer.encode("".join(expected), add_special_tokens=False)
             translations = []
-            for future in Imagination(models.language_model, options).imagine(0, words[:count], (), 4):
+            for future in Imagination(models.language_model, 0).imagine(0, words[:count], (), options):
                 source = " ".join(words[:count]) + future.text
                 rest = reference.generate(source, prefix, begin_suppress_tokens=lengthening)
                 translations += [re.findall(r" *\S+", "".join(pieces[token] for token in rest))] * future.count

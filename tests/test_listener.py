@@ -112,6 +112,11 @@ def test_silence_and_clicks_cost_no_pass():
     assert (stable(listen(blocks(audio), recogniser)), recogniser.passes) == ([], 0)
 
 
+def test_a_doubtful_word_that_rests_on_no_sound_is_dropped():
+    audio = np.concatenate([speech([0]), silence(1)])
+    assert stable(listen([audio], ScriptedRecogniser(lambda _: [SpokenWord("Bye.", 99, 0.3)]))) == []
+
+
 def test_a_farewell_made_up_in_the_closing_silence_is_dropped():
     def farewell(heard):
         return [*heard, SpokenWord("Thanks", 99), SpokenWord("for", 99), SpokenWord("watching.", 99)]
@@ -138,6 +143,16 @@ def test_no_no_no_survives():
     assert stable(listen(blocks(speech(range(3))), ScriptedRecogniser(refuse))) == ["no,"] * 3
 
 
+def test_a_sound_check_that_repeats_itself_is_heard_every_time():
+    def check(heard):
+        return [replace(word, text=("testing", "one", "two")[int(word.text[1:]) % 3]) for word in heard]
+
+    audio = np.concatenate(
+        [part for start in range(0, 36, 12) for part in (speech(range(start, start + 12)), silence(2))]
+    )
+    assert stable(listen(blocks(audio), ScriptedRecogniser(check))) == ["testing", "one", "two"] * 12
+
+
 def test_a_run_on_gives_a_steady_flow_of_captions():
     record = caption(blocks(speech(range(600))))  # three minutes at 200 words a minute
     assert heard_words(record) == " ".join(record.translations).lower().split() == words(range(600))
@@ -162,7 +177,7 @@ def test_failed_passes_give_one_notice_and_lose_no_words():
 def test_finding_the_language_keeps_the_speech_but_not_the_silence_before_it():
     rest = blocks(np.concatenate([silence(300), speech(range(20))]))
     language, held = identify(rest, ScriptedRecogniser(language="de"), Gate(detect))
-    assert (language, len(held) < 5 * SAMPLE_RATE) == ("de", True)
+    assert (language, len(held) < 7 * SAMPLE_RATE) == ("de", True)
     assert stable(listen([held, *rest])) == words(range(20))
 
 

@@ -13,6 +13,7 @@ from taf_engine.errors import TafError
 from taf_engine.events import Committed, Lag, Notice, Ready, Translated
 from taf_engine.live import audio
 from taf_engine.live.governor import Governor
+from taf_engine.live.run import Controls
 from taf_engine.live.session import Session
 from taf_engine.live.supervision import Supervisor
 from taf_engine.live.text import TextInput
@@ -26,9 +27,9 @@ def scripted_gate(monkeypatch):
     monkeypatch.setattr(audio, "Gate", lambda: Gate(detect))
 
 
-def play(sound, recogniser=None, stop=None, **options):
+def play(sound, recogniser=None, controls=None, **options):
     events, loader = [], ScriptedLoader(scripted_models(recogniser=recogniser or ScriptedRecogniser()))
-    Session(Options(**options), audio.AudioInput(sound), events.append, 0, loader, stop or threading.Event()).run()
+    Session(Options(**options), audio.AudioInput(sound), events.append, 0, loader, controls or Controls()).run()
     return events
 
 
@@ -39,8 +40,8 @@ def governed(lags, **options):
     used = []
     for index, lag in enumerate(lags):
         governor.note(lag)
-        record.models.translator.sources.clear()
-        used.append(len(record.say(f"w{index}").models.translator.sources))
+        record.models.translators["de"].sources.clear()
+        used.append(len(record.say(f"w{index}").models.translators["de"].sources))
     return used, list(dict.fromkeys(event.shed for event in of(Lag, record))), record
 
 
@@ -82,7 +83,7 @@ def test_stop_loses_no_word_that_had_been_said():
         stop.set()
         yield speech([7])
 
-    events = play(ScriptedSound(pieces()), stop=stop)
+    events = play(ScriptedSound(pieces()), controls=Controls(stop))
     assert [event.text.lower().split() for event in of(Translated, events)] == [words(range(7))]
 
 
@@ -129,3 +130,15 @@ def test_the_doctor_says_what_to_change():
         verdict([Lag(2, "fewer futures"), Lag(1, "no futures")], Options())
     with pytest.raises(TafError, match=r"does not keep up.*whisper-tiny"):
         verdict([Lag(4, "no futures")], Options())
+
+
+def test_what_is_said_in_a_pause_is_never_captioned():
+    controls = Controls()
+
+    def pieces():
+        for number in range(15):
+            (controls.paused.set if 4 <= number < 9 else controls.paused.clear)()
+            yield speech([number])
+
+    events = play(ScriptedSound(pieces()), controls=controls)
+    assert [event.text.lower().split() for event in of(Translated, events)] == [words(range(5)), words(range(10, 15))]

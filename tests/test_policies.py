@@ -61,7 +61,7 @@ def test_half_a_word_is_never_committed(policy):
 def test_decoding_stops_where_the_vote_fails(policy):
     models = scripted_models(futures=lambda _: [" red and many more words", " blue and many more words"])
     assert schedule("we", models, policy=policy) == ["WE"]
-    assert models.translator.passes == len("WE") + 1
+    assert models.translators["de"].passes == len("WE") + 1
 
 
 def test_a_committed_word_is_never_lengthened():

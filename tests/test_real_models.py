@@ -45,7 +45,7 @@ def test_nothing_committed_depends_on_words_not_yet_read(models, policy):
 
 
 def test_every_prefix_of_a_good_translation_gets_finished(models):
-    source, translator = "I live in a small town near the sea.", models.translator
+    source, translator = "I live in a small town near the sea.", models.translators["de"]
     tokens = []
     while True:
         token = int(translator.start([source], tokens).probabilities.argmax())

@@ -75,7 +75,7 @@ def test_a_recording_gives_german_in_mid_sentence(real, loader):
 @pytest.mark.parametrize("sound", [lambda: silence(8), hum, applause, music])
 def test_other_sounds_give_no_words_cold_or_after_speech(hear, sound):
     assert hear(sound()) == ""
-    opening = VOICE[: int(2.5 * SAMPLE_RATE)]
+    opening = VOICE[: int(2.2 * SAMPLE_RATE)]
     assert hear(np.concatenate([opening, sound()])) == "good evening and thank you for coming"
 
 
@@ -103,7 +103,7 @@ for ms in (0, 1, 5, 10, 15, 20, 40, 70, 100, 200):
 
 def test_words_end_where_the_voice_does(real, loader):
     recogniser = loader.load(Options(**real, target="en"), speech=True).recogniser
-    opening = VOICE[: int(2.5 * SAMPLE_RATE)]
+    opening = VOICE[: int(2.2 * SAMPLE_RATE)]
     voice_end_s = np.flatnonzero(np.abs(opening) > 0.02)[-1] / SAMPLE_RATE
     heard = recogniser.hear(np.concatenate([opening, silence(2)]), [], ["Good", "evening,"])
     assert [loops.plain(word.text) for word in heard] == ["and", "thank", "you", "for", "coming"]

@@ -77,7 +77,7 @@ def test_no_sentence_is_dropped_by_a_translator_that_stops_after_one(count, past
 def test_text_with_no_letters_never_reaches_the_translator(text):
     record = Record(scripted_models(lambda _: "An invented sentence.")).say(text, last=True)
     assert record.committed == text.strip()
-    assert record.models.translator.sources == []
+    assert record.models.translators["de"].sources == []
 
 
 @pytest.mark.parametrize("length", range(1, 9))
@@ -95,7 +95,7 @@ def test_a_futures_loop_is_cut(length):
     phrase = "".join(f" {letter}" for letter in "abcdefgh"[:length])
     models = scripted_models(futures=lambda _: [phrase * 9])
     Record(models).say("we")
-    assert models.translator.sources == [f"we{phrase * 3}"[:-2]]
+    assert models.translators["de"].sources == [f"we{phrase * 3}"[:-2]]
 
 
 @pytest.mark.parametrize("policy", POLICIES)

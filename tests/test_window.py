@@ -10,31 +10,9 @@ from scripted import ScriptedLoader, scripted_models
 from scripted_speech import ScriptedRecogniser
 
 from app import controller
-from app.window import Window
 from taf_engine.errors import TafError
 from taf_engine.events import Lag, Progress
 from taf_engine.models.loader import Loader
-from taf_engine.options import Options
-
-
-@pytest.fixture
-def open_window(qtbot):
-    windows = []
-
-    def create(loader=None, **options):
-        windows.append(Window(Options(**options), controller.Controller(loader or ScriptedLoader())))
-        windows[-1].show()
-        return windows[-1]
-
-    yield create
-    for window in windows:
-        window.close()
-        qtbot.waitUntil(window.isHidden, timeout=30_000)
-
-
-@pytest.fixture
-def until(qtbot):
-    return lambda condition: qtbot.waitUntil(lambda: bool(condition()), timeout=30_000)
 
 
 def shown(window):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from taf_engine.errors import TafError
 from taf_engine.options import Options, flag
@@ -45,6 +45,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     for hearing in (listen, doctor):
         hearing.add_argument("--input", default="", metavar="NAME", help="a part of its name; taf doctor lists them")
 
+    for live in (window, replay, listen):
+        live.add_argument("--serve", type=_port, metavar="PORT", help="serve the audience page to this computer")
+        live.add_argument("--share", action="store_true", help="with --serve: open it to the network, behind a token")
+
     evaluate = command("eval", "score a test set")
     evaluate.add_argument("tsv", type=Path, metavar="TSV", help="lines of document id, source and reference")
     evaluate.add_argument("--out", type=Path, required=True, metavar="DIR", help="for instances.log and scores.json")
@@ -54,11 +58,14 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         if misplaced := set(argv) & set(commands.choices):
             raise TafError(f"The command comes first: taf {misplaced.pop()} [OPTIONS].")
         argv = ["window", *argv]
-    return parser.parse_args(argv)
+    arguments = parser.parse_args(argv)
+    if getattr(arguments, "share", False) and arguments.serve is None:
+        raise TafError("--share needs --serve PORT.")
+    return arguments
 
 
-def options_from(arguments: argparse.Namespace) -> Options:
-    return Options(**{option.name: getattr(arguments, option.name) for option in fields(Options)})
+def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    return {option.name: getattr(arguments, option.name) for option in fields(Options) if option.name in arguments}
 
 
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
@@ -71,9 +78,9 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
             flag(option),
             dest=option.name,
             type=kind,
-            default=option.default,
-            metavar="|".join(choices) if choices else other,
-            help=option.metadata["help"] + (" (default: %(default)s)" if option.default != "" else ""),
+            default=argparse.SUPPRESS,
+            metavar="|".join(choices) if choices else option.metadata.get("metavar", other),
+            help=option.metadata["help"] + (f" (default: {option.default})" if option.default != "" else ""),
         )
 
 
@@ -86,4 +93,10 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
 def _count(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise argparse.ArgumentTypeError(f"expected a whole number from 1, not {text!r}")
+    return int(text)
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"expected a port from 0 to 65535, not {text!r}")
     return int(text)

@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Sequence
 
-from app.cli.arguments import options_from, parse
+from app.cli.arguments import given_options, parse
 from taf_engine.errors import TafError, first_line
+from taf_engine.options import Options
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -28,11 +29,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(argv: Sequence[str]) -> int:
     arguments = parse(argv)
-    options = options_from(arguments)
+    options = Options(**given_options(arguments))
     if arguments.command == "window":
         from app.launch import open_window
 
-        return open_window(options, arguments.file)
+        return open_window(given_options(arguments), arguments.file, arguments.serve, arguments.share)
     if arguments.command == "eval":
         from app.cli.evaluate import evaluate
 
@@ -43,7 +44,9 @@ def _run(argv: Sequence[str]) -> int:
         return doctor(options, arguments.input)
     from app.cli import caption
 
-    outputs = caption.Outputs(tuple(arguments.output), arguments.events, arguments.overwrite)
+    outputs = caption.Outputs(
+        tuple(arguments.output), arguments.events, arguments.overwrite, arguments.serve, arguments.share
+    )
     if arguments.command == "replay":
         return caption.replay(options, arguments.file, arguments.realtime, outputs)
     return caption.listen(options, arguments.input, outputs)

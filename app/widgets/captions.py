@@ -1,8 +1,10 @@
 """The captions: each sentence's source in small type, and its translation in large."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 
-from PySide6.QtGui import QColor, QFont, QTextBlock, QTextBlockFormat, QTextCharFormat, QTextCursor
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QContextMenuEvent, QFont, QTextBlock, QTextBlockFormat, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QTextEdit
 
 from app.widgets import theme
@@ -17,13 +19,15 @@ class _Sentence:
     target_block: QTextBlock
     heard: str = ""
     tail: str = ""
-    committed: str = ""
-    pending: tuple[PendingWord, ...] = ()
+    committed: dict[str, str] = field(default_factory=dict)
+    pending: dict[str, tuple[PendingWord, ...]] = field(default_factory=dict)
     earlier: bool = False
 
 
 class Captions(QTextEdit):
     """Text goes in through a cursor, so markup in it stays text."""
+
+    withdrawal_asked = Signal(int)
 
     def __init__(self) -> None:
         super().__init__(readOnly=True, undoRedoEnabled=False)
@@ -39,21 +43,28 @@ class Captions(QTextEdit):
         bar.valueChanged.connect(self._note_position)
         bar.rangeChanged.connect(self._follow)
 
-    def begin_run(self) -> None:
-        """Earlier captions stay, but sentence numbers start again."""
-        self._sentences.clear()
-        self._open, self._tail = 0, ""
+    def withdraw_last(self) -> None:
+        if (last := next((key for key in reversed(self._sentences) if self._sentences[key].heard), None)) is not None:
+            self.withdrawal_asked.emit(last)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu, block = self.createStandardContextMenu(), self.cursorForPosition(event.pos()).block()
+        for number, sentence in self._sentences.items():
+            if block in (sentence.source_block, sentence.target_block):
+                menu.addAction("Withdraw this sentence", partial(self.withdrawal_asked.emit, number))
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
 
     def show_event(self, event: Event) -> None:
         match event:
             case Heard(number, text):
                 self._sentence(number).heard += text
-            case Committed(number, _, text):
+            case Committed(number, lang, text):
                 sentence = self._sentence(number)
-                sentence.committed += text
-                sentence.pending = ()
-            case Pending(number, _, words):
-                self._sentence(number).pending = words
+                sentence.committed[lang] = sentence.committed.get(lang, "") + text
+                sentence.pending[lang] = ()
+            case Pending(number, lang, words):
+                self._sentence(number).pending[lang] = words
             case Tail(text):
                 number, self._tail = self._open, text
             case Translated(number):
@@ -90,13 +101,11 @@ class Captions(QTextEdit):
         gap = " " if sentence.heard and sentence.tail else ""
         _fill(sentence.source_block, [(sentence.heard, _format(SOURCE_PX, theme.SOURCE)), (gap + sentence.tail, tail)])
         colour = theme.EARLIER if sentence.earlier else theme.COMMITTED
-        pieces = [(sentence.committed, _format(TARGET_PX, colour, QFont.Weight.DemiBold))]
-        for word in sentence.pending:
-            shade = theme.shaded(theme.PENDING, word.support)
-            text = word.text if sentence.committed or len(pieces) > 1 else word.text.lstrip()
-            number = _format(SUPPORT_PX, shade)
-            number.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
-            pieces += [(text, _format(TARGET_PX, shade)), (f"\u202f{word.support:.0%}", number)]
+        pieces: list[tuple[str, QTextCharFormat]] = []
+        for lang in sorted(sentence.pending):
+            if len(sentence.pending) > 1:
+                pieces.append(("\u2028" * bool(pieces) + f"{lang.upper()}  ", _format(SOURCE_PX, theme.FAINT)))
+            pieces += _target(sentence.committed.get(lang, ""), sentence.pending[lang], colour)
         _fill(sentence.target_block, pieces)
 
     def _remove(self, number: int) -> None:
@@ -115,6 +124,17 @@ class Captions(QTextEdit):
         """Keep the newest line in view, unless the reader has scrolled back."""
         if self._following:
             self.verticalScrollBar().setValue(maximum)
+
+
+def _target(committed: str, pending: tuple[PendingWord, ...], colour: QColor) -> list[tuple[str, QTextCharFormat]]:
+    pieces = [(committed, _format(TARGET_PX, colour, QFont.Weight.DemiBold))]
+    for word in pending:
+        shade = theme.shaded(theme.PENDING, word.support)
+        text = word.text if committed or len(pieces) > 1 else word.text.lstrip()
+        number = _format(SUPPORT_PX, shade)
+        number.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignSuperScript)
+        pieces += [(text, _format(TARGET_PX, shade)), (f"\u202f{word.support:.0%}", number)]
+    return pieces
 
 
 def _fill(block: QTextBlock, pieces: list[tuple[str, QTextCharFormat]]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QTextBrowser
 
 from app.widgets import theme
-from taf_engine.events import Event, Heard, Lag, Vote, Voter
+from taf_engine.events import Event, Heard, Lag, Ready, Vote, Voter, Withdrawn
 
 MOST_WORDS = 4
 _HEADING = f'<p style="color:{theme.SOURCE.name()}; font-size:12px; font-weight:600">FUTURES AND THEIR VOTES</p>'
@@ -25,7 +25,7 @@ class FuturesPanel(QTextBrowser):
         self.setObjectName("futures")
         self.setAccessibleName("Futures and their votes")
         self.document().setDocumentMargin(18)
-        self._last_word = ""
+        self._last_word = self._language = ""
         self.clear()
 
     def clear(self) -> None:
@@ -34,9 +34,11 @@ class FuturesPanel(QTextBrowser):
     def show_event(self, event: Event) -> None:
         if isinstance(event, Heard):
             self._last_word = event.text.split()[-1]
-        elif isinstance(event, Lag) and event.shed == "no futures":
+        elif isinstance(event, Withdrawn) or (isinstance(event, Lag) and event.shed == "no futures"):
             self.clear()
-        elif isinstance(event, Vote):
+        elif isinstance(event, Ready):
+            self._language = next((code for code in event.targets if code != event.source), "")
+        elif isinstance(event, Vote) and event.lang == self._language:
             futures = sorted(event.futures, key=lambda future: -future.count)
             self.setHtml(_HEADING + "".join(self._card(future, event) for future in futures) + _LEGEND)
 

@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QPushButton, QWidget
 
 from app.widgets.meter import LevelMeter
 from taf_engine.languages import AUTO, LANGUAGES
@@ -13,13 +14,21 @@ from taf_engine.options import POLICIES, Options
 
 class Toolbar(QWidget):
     changed = Signal()
+    """The operator has chosen other options."""
 
-    def __init__(self, options: Options, microphones: Callable[[], list[str]]) -> None:
+    def __init__(self, microphones: Callable[[], list[str]]) -> None:
         super().__init__()
         languages = {code: language.name for code, language in LANGUAGES.items()}
-        self.source = _choice("Spoken language", {**languages, AUTO: "Find from speech"}, options.source)
-        self.target = _choice("Language of the captions", languages, options.target)
-        self.policy = _choice("When to commit a word", {name: name for name in POLICIES}, options.policy)
+        self.source = _choice("Spoken language", {**languages, AUTO: "Automatic"})
+        self.target = _choice("Language of the captions", languages)
+        self.more = QPushButton("+")
+        self.more.setAccessibleName("More languages")
+        self.more.setToolTip("More languages")
+        self.more.setMenu(menu := QMenu(self))
+        self.others = {code: QAction(name, self, checkable=True) for code, name in languages.items()}
+        menu.addActions(list(self.others.values()))
+        menu.triggered.connect(self._take_choice)
+        self.policy = _choice("When to commit a word", {name: name for name in POLICIES})
         for index, description in enumerate(POLICIES.values()):
             self.policy.setItemData(index, description, Qt.ItemDataRole.ToolTipRole)
         self.input = _Inputs(microphones)
@@ -28,14 +37,13 @@ class Toolbar(QWidget):
         self.sample = QPushButton("&Play sample talk")
         self.start = QPushButton("&Start")
         self.start.setObjectName("start")
-        self._choices = (self.source, self.target, self.policy, self.input)
-        for box in self._choices:
-            box.currentIndexChanged.connect(self.changed)
+        for box in (self.source, self.target, self.policy):
+            box.currentIndexChanged.connect(self._take_choice)
 
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
-        for widget in (self.source, QLabel("→"), self.target, self.policy, self.input, self.meter):
+        for widget in (self.source, QLabel("→"), self.target, self.more, self.policy, self.input, self.meter):
             layout.addWidget(widget)
         layout.addStretch()
         for button in (self.open, self.sample, self.start):
@@ -49,18 +57,33 @@ class Toolbar(QWidget):
 
     def applied_to(self, options: Options) -> Options:
         source, target, policy = (box.currentData() for box in (self.source, self.target, self.policy))
-        return replace(options, source=source, target=target, policy=policy)
+        others = (code for code, action in self.others.items() if action.isChecked() and code != target)
+        return replace(options, source=source, target=",".join([target, *others]), policy=policy)
 
-    def choose_source(self, code: str) -> None:
-        with QSignalBlocker(self.source):
-            self.source.setCurrentIndex(self.source.findData(code))
+    def show_options(self, options: Options) -> None:
+        with QSignalBlocker(self):
+            for code, action in self.others.items():
+                action.setChecked(code in options.targets[1:])
+            shown = {self.source: options.source, self.target: options.targets[0], self.policy: options.policy}
+            for box, value in shown.items():
+                box.setCurrentIndex(box.findData(value))
+            self._take_choice()
+
+    def choose_input(self, microphone: str | None) -> None:
+        if microphone and self.input.findData(microphone) < 0:
+            self.input.addItem(microphone, microphone)
+        self.input.setCurrentIndex(0 if microphone is None else self.input.findData(microphone))
 
     def show_running(self, running: bool, locked: bool) -> None:
         self.start.setText("&Stop" if running else "&Start")
         self.start.setProperty("running", running)
         self.start.style().polish(self.start)
-        for box in self._choices:
+        for box in (self.source, self.input):
             box.setEnabled(not locked)
+
+    def _take_choice(self) -> None:
+        self.more.setText(" ".join(["+", *self.applied_to(Options()).targets[1:]]))
+        self.changed.emit()
 
 
 class _Inputs(QComboBox):
@@ -71,6 +94,7 @@ class _Inputs(QComboBox):
         self._microphones = microphones
         self.setAccessibleName("Input")
         self.setToolTip("Input")
+        self.setMaximumWidth(220)
         self.addItem("Keyboard", None)
         self.addItem("Default microphone", "")
 
@@ -82,11 +106,10 @@ class _Inputs(QComboBox):
         super().showPopup()
 
 
-def _choice(name: str, labels: Mapping[str, str], chosen: str) -> QComboBox:
+def _choice(name: str, labels: Mapping[str, str]) -> QComboBox:
     box = QComboBox(maxVisibleItems=20)
     box.setAccessibleName(name)
     box.setToolTip(name)
     for value, label in labels.items():
         box.addItem(label, value)
-    box.setCurrentIndex(box.findData(chosen))
     return box

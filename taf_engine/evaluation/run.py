@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from taf_engine.engine import Engine
+from taf_engine.errors import TafError
 from taf_engine.evaluation.metrics import Instance, scores
 from taf_engine.evaluation.testset import Example
 from taf_engine.events import Committed, Event
@@ -16,6 +17,8 @@ from taf_engine.protocols import Models
 
 
 def simulate(examples: Iterable[Example], options: Options, models: Models) -> Iterator[Instance]:
+    if len(options.targets) > 1:
+        raise TafError("A test set has one reference, so --to takes one language here.")
     events: list[Event] = []
     engine = Engine(options, models, events.append)
     document = None

@@ -22,8 +22,9 @@ class Example:
 
 def read_test_set(path: Path, language: Language) -> list[Example]:
     examples: list[Example] = []
-    for number, line in enumerate(re.split("\r\n|\r|\n", read_text(path, language)), start=1):
-        cells = [cell.strip() for cell in line.rstrip().split("\t")]
+    lines = re.split("\r\n|\r|\n", read_text(path, language))
+    rows = _unquoted([[cell.strip() for cell in line.rstrip().split("\t")] for line in lines])
+    for number, cells in enumerate(rows, start=1):
         if not any(cells) or (not examples and _HEADER.fullmatch("\t".join(cells[1:]))):
             continue
         if len(cells) != 3 or not (words := words_of(cells[1])):
@@ -34,3 +35,12 @@ def read_test_set(path: Path, language: Language) -> list[Example]:
     if not examples:
         raise TafError(f"{path} holds no sentences.")
     return examples
+
+
+def _unquoted(rows: list[list[str]]) -> list[list[str]]:
+    """Quotation marks are part of a sentence, unless the file shows that a spreadsheet has added them."""
+    marked = [cell for row in rows for cell in row if '"' in cell]
+    telling = any('""' in cell for cell in marked) or any(row[0].startswith('"') for row in rows)
+    if not telling or not all(re.fullmatch('"[^"]*(?:""[^"]*)*"', cell) for cell in marked):
+        return rows
+    return [[cell[1:-1].replace('""', '"').strip() if '"' in cell else cell for cell in row] for row in rows]

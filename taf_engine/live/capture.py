@@ -10,7 +10,7 @@ from typing import Protocol
 import numpy as np
 import soxr
 
-from taf_engine.errors import TafError
+from taf_engine.errors import TafError, first_line
 from taf_engine.events import Emit, Notice
 from taf_engine.protocols import SAMPLE_RATE, Floats
 
@@ -66,6 +66,9 @@ class Capture:
                 reader.join(1)
         yield self._waiting(emit)
 
+    def idle(self, seconds: float) -> None:
+        self._waiting(lambda _: None)
+
     def _waiting(self, emit: Emit) -> Floats:
         blocks = [np.zeros(0, np.float32)]
         for _ in range(self._arrivals.qsize()):
@@ -93,7 +96,8 @@ class Capture:
                         lost, self._has_worked = False, True
                         self._arrivals.put(mono := mixer(block))
                         self.level = float(np.abs(mono).max(initial=0))
-            except TafError as error:
+            except Exception as cause:  # whatever a driver does, this thread must not end unnoticed
+                error = cause if isinstance(cause, TafError) else TafError(f"The input failed: {first_line(cause)}.")
                 self.level = 0.0
                 if not self._has_worked:
                     self._arrivals.put(error)

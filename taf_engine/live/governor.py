@@ -17,8 +17,6 @@ class Governor:
     """Inputs already take all waiting words in one step. Beyond that, this uses two futures, then none."""
 
     def __init__(self, engine: Engine, emit: Emit, clock: Callable[[], float] = time.monotonic) -> None:
-        full = engine.options.futures
-        self._levels = [full, *(count for count in (2, 0) if engine.options.votes and count < full)]
         self._level = 0
         self._engine = engine
         self._emit = emit
@@ -29,7 +27,9 @@ class Governor:
 
     def note(self, lag_s: float) -> None:
         """Take the time that the oldest input of a step waited for its result."""
-        now, level = self._clock(), self._level
+        options = self._engine.options
+        levels = [None, *(count for count in (2, 0) if options.votes and count < options.futures)]
+        now, level = self._clock(), min(self._level, len(levels) - 1)
         self._recent.append(lag_s)
         self._worst = max(self._worst, lag_s)
         # One slow step, such as the end of a long sentence, is no reason to change.
@@ -37,13 +37,13 @@ class Governor:
         if lasting > EASY_S:
             self._strained_at = now
         if lasting > BEHIND_S and now - self._changed_at >= SHED_EVERY_S:
-            level = min(level + 1, len(self._levels) - 1)
+            level = min(level + 1, len(levels) - 1)
         elif now - max(self._strained_at, self._changed_at) >= RECOVER_AFTER_S:
             level = max(level - 1, 0)
         if changed := level != self._level:
             self._level, self._changed_at = level, now
-            self._engine.use_futures(self._levels[level])
+            self._engine.most_futures = levels[level]
         if changed or now - self._reported_at >= REPORT_EVERY_S:
-            shed = "" if not level else "fewer futures" if self._levels[level] else "no futures"
+            shed = "" if not level else "fewer futures" if levels[level] else "no futures"
             self._emit(Lag(round(self._worst, 2), shed))
             self._worst, self._reported_at = 0.0, now

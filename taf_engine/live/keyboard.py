@@ -4,7 +4,7 @@ import queue
 import time
 
 from taf_engine.draft import Draft
-from taf_engine.live.session import Run
+from taf_engine.live.run import Run
 from taf_engine.sentences import has_ending
 
 SETTLE_S = 1.0
@@ -25,6 +25,7 @@ class KeyboardInput:
         draft = Draft(run.engine)
         text, typed_at = "", 0.0
         while not run.stop.is_set():
+            run.attend()
             try:
                 text = self._texts.get(timeout=0.05)
                 typed_at = time.monotonic()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from taf_engine.live.governor import Governor
-from taf_engine.live.session import Run
+from taf_engine.live.run import Run
 from taf_engine.sentences import has_ending
 from taf_engine.transcripts.plain import passages
 
@@ -27,7 +27,9 @@ class TextInput:
         for words in passages(self.text):
             waiting: list[str] = []
             for count, word in enumerate(words, start=1):
-                due += WORD_S
+                paused: list[float] = []
+                run.attend(paused.append)
+                due += WORD_S + sum(paused)
                 if run.stop.wait(max(due - time.monotonic(), 0) if self.realtime else 0):
                     run.engine.read(" ".join(waiting), last=True)
                     return

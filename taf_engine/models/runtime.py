@@ -40,6 +40,12 @@ class OnnxRunner:
         settings.log_severity_level = 3
         # Threads spin between a graph's operators, but must leave the cores to the next model after it.
         settings.add_session_config_entry("session.force_spinning_stop", "1")
+        # Every page of the weights is read now. Otherwise new words would wait for the disk in mid-talk.
+        file = path.with_name(path.name.partition(".")[0] + ".weights")
+        self._weights = np.memmap(file, np.uint8, "r")
+        self._weights[::4096].sum()
+        settings.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
+        settings.add_external_initializers_from_files_in_memory([file.name], [self._weights], [len(self._weights)])
         self._session = onnxruntime.InferenceSession(path, settings, providers=["CPUExecutionProvider"])
         self._inputs = [(entry.name, entry.shape) for entry in self._session.get_inputs()]
         self._outputs = [entry.name for entry in self._session.get_outputs()]

@@ -28,7 +28,7 @@ from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
 SHORT_WINDOW_S, FULL_WINDOW_S = 10, 30
 SILENCE_S = 3
 TOKENS_PER_S = 8
-PROMPT_TOKENS = 96
+PROMPT_TOKENS, TERM_TOKENS = 96, 96
 BEAMS = 5
 _FRAMES_PER_S = 50
 
@@ -42,6 +42,7 @@ class Whisper:
         if language != "en" and not self._multilingual:
             raise TafError("This Whisper model hears only English. Name a multilingual one with --asr.")
         self._runners = runners
+        self._terms: list[int] = []
         self._window_s = window_s
         self._max_tokens: int = config["max_target_positions"]
         self._vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
@@ -55,7 +56,8 @@ class Whisper:
         seconds = len(audio) / SAMPLE_RATE
         tree = self._tree(audio, max(math.ceil(seconds + SILENCE_S), self._window_s))
         tokenizer = self._tokenizer
-        context = [tokenizer.sot_prev, *self._tokens(earlier)[-PROMPT_TOKENS:]] if earlier else []
+        context = [*self._terms, *self._tokens(earlier)[-PROMPT_TOKENS:]]
+        context = [tokenizer.sot_prev, *context] if context else []
         prefix = self._tokens(forced)[-self._max_tokens // 2 :]
         trunk = [*context, *tokenizer.sot_sequence, tokenizer.no_timestamps, *prefix]
         limit = min(max(int(seconds * TOKENS_PER_S) - len(prefix), 0) + 8, self._max_tokens - len(trunk))
@@ -73,6 +75,14 @@ class Whisper:
         if len(tokens) > 1 and not any(map(str.isalnum, tokenizer.decode([tokens[-1]]))):
             ends_s[-1] = ends_s[-2]  # a closing full stop has no sound, and nothing after it to give way to
         return self._words(tokens, probabilities, ends_s, glued=bool(forced))
+
+    def prime(self, terms: Sequence[str]) -> None:
+        self._terms = []
+        for term in terms:
+            if len(self._terms) + len(tokens := self._tokens([f"{term},"])) > TERM_TOKENS:
+                break
+            self._terms += tokens
+        self._terms[-1:] = self._tokenizer.encode(".") if self._terms else []
 
     def identify(self, audio: Floats) -> tuple[str, float]:
         if not self._multilingual:

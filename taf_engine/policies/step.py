@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from taf_engine.options import Options
 from taf_engine.protocols import Decoding, Floats, Translator
 
-_BOUNDARIES = tuple(' .,;:!?)]%"“”»…')
+_BOUNDARIES = tuple(' .,;:!?)]%"“”»…،؛؟')
+_KNOWN: WeakKeyDictionary[Translator, NDArray[np.bool_]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -78,9 +79,9 @@ def _joined(choices: Sequence[Choice]) -> Word:
     return Word(tuple(choice.token for choice in choices), weakest.support, weakest.backing)
 
 
-@lru_cache(maxsize=1)
 def _boundaries(translator: Translator) -> NDArray[np.bool_]:
     """For each token, whether the word before it is whole."""
-    boundaries = np.array([piece.startswith(_BOUNDARIES) for piece in translator.pieces])
-    boundaries[translator.end] = True
-    return boundaries
+    if translator not in _KNOWN:
+        _KNOWN[translator] = np.array([piece.startswith(_BOUNDARIES) for piece in translator.pieces])
+        _KNOWN[translator][translator.end] = True
+    return _KNOWN[translator]

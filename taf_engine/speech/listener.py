@@ -9,8 +9,8 @@ from taf_engine.protocols import Floats, Recogniser
 from taf_engine.speech.gate import CLOSES, FRAME_S, OPENS, Gate
 from taf_engine.speech.utterance import FULL_S, Utterance
 
-LEAD_S = 0.4
-"""Audio kept from before the gate opened, which holds the first word's onset."""
+LEAD_S = 1.2
+"""Audio kept from before the gate opened. After music, it opens a whole word late."""
 SHORTEST_S = 0.2
 """Less voice than this is a click or a cough."""
 STEP_S = 0.3
@@ -64,7 +64,7 @@ class Listener:
     def _take(self, frame: Floats, probability: float) -> Iterator[Speech]:
         voiced = probability >= (CLOSES if self._voice_s else OPENS)
         self._silence_s = 0 if voiced else self._silence_s + FRAME_S
-        self._voice_s += FRAME_S * voiced
+        self._voice_s += FRAME_S * (probability >= OPENS)
         self._lead.append(frame)
         if not self._voice_s:
             if self._silence_s >= PAUSE_S and not self._paused:

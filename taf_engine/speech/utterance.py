@@ -20,6 +20,7 @@ SURE = 0.6
 """A word this probable needs no second pass."""
 OVERDUE_S = 1.5
 """After this much audio a word is stable, whatever the passes say."""
+SHORTEST_WORD_S, MOST_REPEATS = 0.12, 6
 STUCK_S = 4.0
 """If this much voice gives no word, the earlier words are taken for the cause, and dropped as context."""
 TRIM_S = 11.0
@@ -56,9 +57,14 @@ class Utterance:
     def conclude(self, silence_s: float) -> list[str]:
         """The speech stopped `silence_s` ago. Run one pass, and make all its words stable."""
         words = self._hear()
-        # Whisper likes to run on into silence.
+        # Whisper likes to run on into silence: a made-up word starts there, or is doubtful and outlasts it.
         starts = [self._stable_end_s, *(word.end_s for word in words)]
-        words = [word for word, start in zip(words, starts, strict=False) if start < self.seconds - silence_s - 0.05]
+        words = [
+            word
+            for word, start in zip(words, starts, strict=False)
+            if start < self.seconds - silence_s - 0.05
+            and not (silence_s > HOLD_S and word.end_s > self.seconds - 0.05 and word.probability < SURE)
+        ]
         return self._settle(words, len(words))
 
     def clear(self) -> None:
@@ -79,8 +85,12 @@ class Utterance:
         words: list[SpokenWord] = []
         for word in heard:
             words.append(word)
-            if length := loops.loop_length([*self._earlier, *_texts([*self._stable, *words])]):
-                del words[-length:]
+            window = [*self._stable, *words]
+            if length := loops.loop_length(_texts(window)):
+                # A speaker's repeat takes time, as in a sound check. In a loop, attention stands still.
+                spoken = word.end_s - window[-length - 1].end_s >= length * SHORTEST_WORD_S
+                if not spoken or loops.repeats_at_end(_texts(window)) > MOST_REPEATS:
+                    del words[-length:]
         return words
 
     def _pass(self) -> list[SpokenWord]:

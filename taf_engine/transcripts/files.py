@@ -12,15 +12,16 @@ MAX_BYTES = 50_000_000
 STANDARD_INPUT = Path("-")
 
 
-def read_text(path: Path, language: Language) -> str:
+def read_text(path: Path, language: Language, max_bytes: int | None = None) -> str:
     """The file's text, whether it was saved as Unicode or in the language's Windows code page."""
+    max_bytes = max_bytes or MAX_BYTES
     try:
         with sys.stdin.buffer if path == STANDARD_INPUT else path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(max_bytes + 1)
     except OSError as error:
         raise TafError(f"Cannot read {path}: {error.strerror}.") from error
-    if len(data) > MAX_BYTES:
-        raise TafError(f"Cannot read {path}: it is larger than the limit of {MAX_BYTES // 10**6} MB.")
+    if len(data) > max_bytes:
+        raise TafError(f"Cannot read {path}: it is larger than the limit of {max_bytes // 10**6} MB.")
     encodings = ["utf_8", "utf_16", "utf_32", language.code_page]
     matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)

@@ -13,13 +13,14 @@ from taf_engine.events import Event, Progress, Ready, Translated
 
 
 class SentenceLines:
-    """One translated sentence on each line."""
+    """One translated sentence on each line, in one language or in all."""
 
-    def __init__(self, file: TextIO) -> None:
+    def __init__(self, file: TextIO, lang: str | None = None) -> None:
         self._file = file
+        self._lang = lang
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Translated):
+        if isinstance(event, Translated) and self._lang in (None, event.lang):
             print(event.text, file=self._file, flush=True)
 
 
@@ -39,11 +40,11 @@ class EventLog:
 
 
 @contextmanager
-def whole_file(path: Path) -> Iterator[TextIO]:
+def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
     """A file that takes its name only once it is whole. After a failure, any text stays in NAME.PID.partial."""
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
-        file = partial.open("w", encoding="utf-8")
+        file = partial.open("w", encoding="utf-8", newline=newline)
     except OSError as error:
         raise TafError(f"Cannot write {path}: {error.strerror}.") from error
     try:

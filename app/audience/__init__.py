@@ -1,0 +1,1 @@
+"""Captions in a browser: on phones, and in OBS. Nothing here needs Qt."""

@@ -1,0 +1,21 @@
+"""The user's own folder of settings."""
+
+import os
+import tempfile
+from pathlib import Path
+
+import platformdirs
+
+
+def config_folder() -> Path:
+    return Path(os.environ.get("TAF_CONFIG") or platformdirs.user_config_path("taf-captions", appauthor=False))
+
+
+def write_private(path: Path, text: str) -> None:
+    """The file appears whole or not at all, and only its owner can read it."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+        file.write(text)
+        file.flush()
+        os.fsync(file.fileno())
+    Path(file.name).replace(path)

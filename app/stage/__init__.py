@@ -1,0 +1,1 @@
+"""Captions on a screen: the overlay and the caption window."""
