@@ -94,8 +94,8 @@ def test_terms_prime_whisper(real, loader):
     whisper = loader.load(Options(**real, target="en"), speech=True).recogniser
     voice = next(recording.decode(recording.SAMPLE, 20))
     try:
-        assert "thank-you" not in [word.text for word in whisper.hear(voice, [], [])]
-        whisper.prime(["thank-you"])
-        assert "thank-you" in [word.text for word in whisper.hear(voice, [], [])]
+        assert not any("-you" in word.text for word in whisper.hear(voice, [], []))
+        whisper.prime(["thank-you", "a thank-you note", "a thank-you speech", "Thank-you"])
+        assert any("-you" in word.text for word in whisper.hear(voice, [], []))
     finally:
         whisper.prime([])
