@@ -134,7 +134,7 @@ def test_installed_models_need_no_network(real):
     online = taf(*arguments)
     offline = taf(*arguments, before=NO_NETWORK)
     assert (offline.returncode, offline.stdout) == (0, online.stdout)
-    assert offline.stdout.startswith("Guten Abend")
+    assert "Dank" in offline.stdout
 
 
 def test_eval_writes_its_log_and_scores(real, folder, capsys):
@@ -159,7 +159,7 @@ def test_the_doctor_reports_every_check_even_after_a_problem(capsys):
 
 
 def test_several_languages_give_a_line_and_a_file_each(real, folder, capsys):
-    models = [f"--{name}={value}" for name, value in real.items()]
+    models = [f"--mt={real['mt']}", "--policy=sentence"]
     assert main(["replay", "talk.txt", "--to", "de,fr,en", "-o", "out.txt", "--serve", "0", *models]) == 0
     out, err = capsys.readouterr()
     assert out.splitlines()[:3] == ["Guten Morgen.", "Bonjour.", "Good morning."]

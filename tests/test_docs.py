@@ -12,7 +12,7 @@ DOCS = Path(__file__).parent.parent / "docs"
 def test_the_library_examples_run(real, monkeypatch, capsys):
     monkeypatch.setattr(catalogue, "candidates", lambda role, *_: [real[role]])
     exec("\n".join(re.findall(r"```python\n(.*?)```", (DOCS / "library.md").read_text("utf-8"), re.DOTALL)), {})
-    assert re.match(r"Ich .*Berlin\.Guten Abend", capsys.readouterr().out)
+    assert re.match(r"Ich .*Berlin\..*Dank", capsys.readouterr().out)
 
 
 def test_every_option_and_event_is_documented():

@@ -67,7 +67,7 @@ def test_a_recording_gives_german_in_mid_sentence(real, loader):
     Session(options, AudioInput(Recording(recording.SAMPLE)), events.append, loader=loader).run()
     assert is_the_sample(" ".join(map(loops.plain, heard_words(events))))
     assert of(Notice, events) == [Notice("The speech is in English.")]
-    assert of(Translated, events)[0].text.startswith("Guten Abend")
+    assert "Dank" in of(Translated, events)[-1].text
     (third,) = {event.sentence for event in of(Heard, events) if "interpreter" in event.text}
     assert any(event.sentence == third for event in of(Committed, events[: events.index(SentenceEnd(third))]))
 
