@@ -136,7 +136,7 @@ def _sounddevice() -> Any:
 @cache
 def _soundcard() -> Any:
     """None where there is no sound server, to which the library connects as it is imported."""
-    with suppress(AssertionError, OSError, RuntimeError):
+    with suppress(AssertionError, IndexError, OSError, RuntimeError):
         import soundcard
 
         return soundcard

@@ -59,7 +59,7 @@ def test_every_prefix_of_a_good_translation_gets_finished(models):
     ("source", "word"),
     [
         ("We live in Austria.", "Österreich"),
-        ("We need a small amendment to the law.", "Änderung"),
+        ("We voted for the amendment.", "Änderung"),
         ("The music of Dvořák is beautiful.", "Dvořák"),
         ("We met Muñoz yesterday.", "Muñoz"),
     ],
