@@ -10,7 +10,7 @@ from taf_engine.engine import Engine
 from taf_engine.languages import Language, language
 from taf_engine.words import words_of
 
-Words = tuple[str, ...]
+type Words = tuple[str, ...]
 
 
 @dataclass(frozen=True)

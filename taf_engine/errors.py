@@ -18,7 +18,7 @@ def first_line(error: BaseException) -> str:
     return lines[0][:200] if lines else type(error).__name__
 
 
-Supervise = Callable[[str], AbstractContextManager[None]]
+type Supervise = Callable[[str], AbstractContextManager[None]]
 """Wraps a named piece of a model's work. In a live run it turns a failure into a notice."""
 
 

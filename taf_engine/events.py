@@ -13,7 +13,7 @@ class Event:
         return {"type": self.type, "t": round(t, 3), **asdict(self)}
 
 
-Emit = Callable[[Event], None]
+type Emit = Callable[[Event], None]
 
 
 @dataclass(frozen=True)

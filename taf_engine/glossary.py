@@ -13,7 +13,7 @@ from taf_engine.words import UNSPACED_LETTERS
 NAMES = ("Zorbax", "Kelvor", "Mirtan", "Pavlex", "Tanrik", "Vexlor", "Dornik", "Lumbex", "Farnox", "Gilvar")
 """One for each different term in a sentence. The first four letters identify it, whatever ending it is given."""
 
-Key = tuple[str, ...]
+type Key = tuple[str, ...]
 _SPACED = rf"[^\W{UNSPACED_LETTERS}]"
 _PART = re.compile(rf"{_SPACED}+[+#]*|\w")
 

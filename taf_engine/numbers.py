@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from text_to_num import alpha2digit
 
-Number = tuple[str, ...]
+type Number = tuple[str, ...]
 """The runs of digits in a number: ("3", "5") for both 3.5 and 3,5, and ("10000",) for 10,000."""
 
 _THOUSANDS = re.compile(r"(?<![0-9])[1-9][0-9]{0,2}(?:[.,' \xa0\u202f][0-9]{3}(?![0-9]))+")

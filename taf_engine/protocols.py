@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from taf_engine.glossary import Glossary
 from taf_engine.options import Options
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 SAMPLE_RATE = 16_000
 UNWRITABLE = "\ufffd"

@@ -133,7 +133,7 @@ class AudienceServer:
                 if last:
                     break
                 await asyncio.shield(news)
-        except (ConnectionError, TimeoutError):
+        except ConnectionError, TimeoutError:
             if request.transport:
                 request.transport.abort()
         finally:

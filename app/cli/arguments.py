@@ -11,7 +11,7 @@ from taf_engine.errors import TafError
 from taf_engine.options import Options, flag
 from taf_engine.transcripts.timing import RATES, WORDS_PER_MINUTE
 
-Command = Callable[[str, str], argparse.ArgumentParser]
+type Command = Callable[[str, str], argparse.ArgumentParser]
 """Adds a command, with its name and its help, that takes the shared options."""
 
 

@@ -41,4 +41,4 @@ def _carry_out(action: str, names: Sequence[str], options: Options, overwrite: b
 def _table(rows: list[tuple[str, ...]]) -> list[str]:
     """One line for each row, however narrow the terminal, so that a name can be copied and searched for."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(set_cell_size, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(set_cell_size, row, widths, strict=False)).rstrip() for row in rows]

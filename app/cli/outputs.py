@@ -16,7 +16,7 @@ from taf_engine.transcripts.writers import json_line
 
 NAME = "{name}"
 
-Keep = Callable[[float, Event], None]
+type Keep = Callable[[float, Event], None]
 
 
 @dataclass(frozen=True)

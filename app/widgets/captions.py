@@ -14,7 +14,7 @@ from taf_engine.words import gap
 
 SOURCE_PX, TARGET_PX, SUPPORT_PX = 17, 32, 17
 
-Pieces = list[tuple[str, QTextCharFormat]]
+type Pieces = list[tuple[str, QTextCharFormat]]
 
 
 @dataclass

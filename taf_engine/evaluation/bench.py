@@ -17,7 +17,7 @@ from taf_engine.speech import recording
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.listener import STEP_S, Listener
 
-Sentences = list[list[str]]
+type Sentences = list[list[str]]
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Timing:
     p95_ms: float
 
     @classmethod
-    def of(cls, stage: str, times_ms: list[float]) -> "Timing":
+    def of(cls, stage: str, times_ms: list[float]) -> Timing:
         return cls(stage, len(times_ms), round(fmean(times_ms), 1), round(float(np.percentile(times_ms, 95)), 1))
 
 

@@ -31,7 +31,7 @@ class _Insistent:
     def __getattr__(self, name: str) -> Any:
         return getattr(self.model, name)
 
-    def fork(self) -> "_Insistent":
+    def fork(self) -> _Insistent:
         return _Insistent(self.model.fork())
 
     def sample(self, *arguments: Any) -> list[str]:

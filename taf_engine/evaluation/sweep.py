@@ -58,7 +58,7 @@ def sweep(
 
 class _Run:
     def __init__(
-        self, point: Point, models: Models, shared: "_Shared", folder: Path, examples: Sequence[Example]
+        self, point: Point, models: Models, shared: _Shared, folder: Path, examples: Sequence[Example]
     ) -> None:
         self._options, self._models = point.options, models
         self._simulation = Simulation(point.options, shared.lend(models, point.options), clock=shared.clock)
@@ -110,7 +110,7 @@ class _Shared:
 
     samples: dict[object, tuple[list[str], float]] = field(default_factory=dict)
     saved_s: float = 0.0
-    _lent: dict[object, "_Borrowed"] = field(default_factory=dict)
+    _lent: dict[object, _Borrowed] = field(default_factory=dict)
 
     def clock(self) -> float:
         return time.perf_counter() + self.saved_s

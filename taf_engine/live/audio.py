@@ -27,7 +27,7 @@ MAX_BACKLOG_S = 120
 """Live sound that has waited longer is skipped, with a notice."""
 BLOCK_S, LIVE_BLOCK_S = 1.0, 0.05
 
-Placed = tuple[Floats, float]
+type Placed = tuple[Floats, float]
 """A block, and where in the input it starts."""
 
 

@@ -22,7 +22,7 @@ class Supervisor:
     def __call__(self, work: str) -> Iterator[None]:
         try:
             yield
-        except (OSError, TafError):
+        except OSError, TafError:
             raise  # a view's output has closed, which is no fault of a model
         except Exception as error:
             logging.getLogger(__name__).debug("%s failed", work, exc_info=True)

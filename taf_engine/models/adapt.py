@@ -22,7 +22,7 @@ WINDOW_TOKENS = 128
 HELD_OUT = 0.1
 EPOCHS, RANK, LEARNING_RATE, WINDOWS_PER_STEP = 2, 16, 4e-4, 2
 
-Window = list[int]
+type Window = list[int]
 
 
 @dataclass(frozen=True)

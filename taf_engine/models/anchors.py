@@ -58,7 +58,7 @@ def anchor(translator: ModelTranslator, source: str, target: str, report: Callab
     path = translator.vocabulary.folder / f"anchor-{source}-{target}-{digest}.json"
     try:
         found = Anchor(**json.loads(path.read_bytes()))
-    except (OSError, TypeError, ValueError):
+    except OSError, TypeError, ValueError:
         found = calibrate(translator, sentences, report)
         with suppress(OSError):  # a store that cannot be written costs only the time
             path.write_text(json.dumps(asdict(found)))

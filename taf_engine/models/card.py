@@ -8,7 +8,7 @@ import gc
 import threading
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import torch
 from numpy.typing import NDArray
@@ -16,8 +16,7 @@ from torch import Tensor, nn
 
 from taf_engine.errors import first_line
 
-Result = TypeVar("Result")
-Program = Callable[..., Sequence[Tensor]]
+type Program = Callable[..., Sequence[Tensor]]
 """Tensors in, tensors out. Running it twice on the same inputs must do what running it once does."""
 
 MOST_GRAPHS = 96
@@ -93,7 +92,7 @@ class Card:
     def dtype(self) -> torch.dtype:
         return next(self._model.parameters()).dtype
 
-    def attempt(self, work: Callable[[], Result], inference: bool = True) -> Result:
+    def attempt[Result](self, work: Callable[[], Result], inference: bool = True) -> Result:
         """Do `work`. If the memory runs out, do it again without graphs, and then on the CPU."""
         with _TURNS:
             if len(self._replays) > MOST_GRAPHS:
@@ -144,7 +143,7 @@ class Card:
             output.zero_()
         replay.run()
         expected = program(*replay.inputs)  # second, so that its writes to the cache are the ones that stay
-        if all(map(_agree, replay.outputs, expected)):
+        if all(map(_agree, replay.outputs, expected, strict=False)):
             replay.checked += 1
             return replay.outputs
         self._stop_capturing("one gave a wrong result")

@@ -32,7 +32,7 @@ class ChatTranslator(ModelTranslator):
     def count(self, source: str) -> int:
         return len(self._encode(source))
 
-    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> "Branches":
+    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> Branches:
         # A closing full stop and the line break may be one token.
         lines = [self._encode(source + "\n")[: self.max_tokens] for source in sources]
         rows = [[*self.frame.before, *line, *self.frame.after, *prefix] for line in lines]

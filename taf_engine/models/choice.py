@@ -14,7 +14,7 @@ from taf_engine.models import catalogue, inventory, memory, store
 from taf_engine.models.catalogue import PURPOSES
 from taf_engine.options import Options
 
-Use = tuple[str, str]
+type Use = tuple[str, str]
 """A role, and the language that its model writes."""
 NOT_IN_BUNDLE = "it was not in the imported bundle"
 

@@ -29,7 +29,7 @@ from taf_engine.models.whisper import SHORT_WINDOW_S, Whisper
 from taf_engine.options import Options
 from taf_engine.speech import recording
 
-Report = Callable[[float], None]
+type Report = Callable[[float], None]
 
 
 def convert(role: str, form: str, source: Path, folder: Path, report: Report) -> dict[str, Any]:
@@ -113,7 +113,7 @@ def _takes_a_tree(graph: graphs.Graph, form: str) -> bool:
             tree.set_trunk([11, 12, 13])
             tree.grow([(14,), (15,), (16,)])
             tree.grow([(14, 17), (16, 18)])
-    except (AttributeError, IndexError, RuntimeError, TypeError, ValueError):
+    except AttributeError, IndexError, RuntimeError, TypeError, ValueError:
         return False
     return all(
         np.allclose(tree.logits[key], logits, atol=2e-3) for tree in trees for key, logits in alone.logits.items()

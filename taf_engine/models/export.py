@@ -17,7 +17,7 @@ from taf_engine.models.runtime import Cache, OnnxRunner, Runner
 from taf_engine.models.torch_runtime import TorchRunner
 from taf_engine.protocols import Floats
 
-Exercise = Callable[[Mapping[str, Runner]], None]
+type Exercise = Callable[[Mapping[str, Runner]], None]
 """Uses a model's graphs as a run would."""
 
 

@@ -24,13 +24,13 @@ class Frame:
     first: tuple[int, ...] = ()
 
 
-def frame_for(vocabulary: "Vocabulary", source: str, target: str) -> Frame | None:
+def frame_for(vocabulary: Vocabulary, source: str, target: str) -> Frame | None:
     """None if the model does not translate this pair."""
     family = _chat if "chat" in vocabulary.facts else ENCODER_DECODERS[vocabulary.config["model_type"]]
     return family(vocabulary, language(source), language(target))
 
 
-def _marian(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame | None:
+def _marian(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
     own_source, own_target = (vocabulary.settings.get(side) for side in ("source_lang", "target_lang"))
     known = {code for each in LANGUAGES.values() for code in _codes(each)}  # the rest name groups, such as "roa"
     if any(own in known and own not in _codes(wanted) for own, wanted in ((own_source, source), (own_target, target))):
@@ -42,7 +42,7 @@ def _marian(vocabulary: "Vocabulary", source: Language, target: Language) -> Fra
     return Frame(tuple(tags[:1]), (vocabulary.tags["</s>"],), (vocabulary.config["decoder_start_token_id"],))
 
 
-def _t5(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame | None:
+def _t5(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
     config = vocabulary.config
     tasks = {key: task for key, task in (config.get("task_specific_params") or {}).items() if "translation_" in key}
     if "<2en>" in vocabulary.tags:  # MADLAD, which finds the source language by itself
@@ -59,7 +59,7 @@ def _t5(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame |
     return Frame(tuple(vocabulary.encode_prompt(task)), (vocabulary.end,), (config["decoder_start_token_id"],))
 
 
-def _m2m100(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame | None:
+def _m2m100(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
     """M2M100 writes German as "__de__", and NLLB, which has the same architecture, as "deu_Latn"."""
 
     def tag(wanted: Language) -> int | None:
@@ -75,7 +75,7 @@ def _m2m100(vocabulary: "Vocabulary", source: Language, target: Language) -> Fra
     return Frame((source_tag,), (vocabulary.end,), first)
 
 
-def _chat(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame:
+def _chat(vocabulary: Vocabulary, source: Language, target: Language) -> Frame:
     """The request that Tower was tuned on, which other chat models follow too. The source brings its line break."""
     opening, closing = vocabulary.facts["chat"]
     request = f"{opening}Translate the following text from {source.name} into {target.name}.\n{source.name}:"
@@ -87,7 +87,7 @@ def _chat(vocabulary: "Vocabulary", source: Language, target: Language) -> Frame
 _LETTERS = {"ar": "من", "ja": "の", "vi": "ệ", "zh": "的"}
 """Common letters, without which a vocabulary cannot hold the language."""
 
-ENCODER_DECODERS: dict[str, Callable[["Vocabulary", Language, Language], Frame | None]] = {
+ENCODER_DECODERS: dict[str, Callable[[Vocabulary, Language, Language], Frame | None]] = {
     "marian": _marian,
     "t5": _t5,
     "m2m_100": _m2m100,

@@ -29,8 +29,8 @@ from taf_engine.protocols import LanguageModel, Models, Recogniser, Translator
 from taf_engine.transcripts.glossary_file import read_glossary
 from taf_engine.transcripts.material import read_material
 
-Runners = dict[str, Runner]
-Weights = tuple[store.Installed, str, str]
+type Runners = dict[str, Runner]
+type Weights = tuple[store.Installed, str, str]
 """A model, its device and its precision."""
 
 

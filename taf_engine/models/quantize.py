@@ -13,7 +13,7 @@ import onnx_ir as ir
 from numpy.typing import NDArray
 from onnx_ir.passes import common as passes
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 SMOOTHING = 0.5  # the share of a channel's range that moves into the weights
 

@@ -149,9 +149,9 @@ class RemoteModel:
             raise
         except aiohttp.ClientSSLError:
             raise _Failure("has no certificate that this machine trusts") from None
-        except (aiohttp.ClientError, OSError):
+        except aiohttp.ClientError, OSError:
             raise _Failure("cannot be reached") from None
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        except AttributeError, LookupError, RecursionError, TypeError, ValueError:
             raise _Failure("does not answer as OpenAI's completions do") from None
 
     async def _ask(self, session: aiohttp.ClientSession, path: str, body: dict[str, Any] | None = None) -> Any:

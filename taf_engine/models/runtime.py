@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from taf_engine.protocols import Floats
 
-Cache = list[Any]
+type Cache = list[Any]
 """Keys and values in the runtime's own arrays, which stay on its device."""
 
 MASKED = np.float32(-1e9)
@@ -38,7 +38,7 @@ def best_tokens(logits: Floats, count: int) -> NDArray[np.intp]:
 
 def thread_count() -> int:
     """The one budget that every runtime gets, since they take turns. Small products gain nothing past 8."""
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    usable = os.process_cpu_count() or 1
     return usable if usable <= 4 else min(max(usable // 2, 4), 8)
 
 

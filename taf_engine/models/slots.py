@@ -21,15 +21,15 @@ SCRATCH = 0
 class Slots:
     """Stands for all of a cache's arrays, and takes their index `[:, :, tokens]`."""
 
-    def __init__(self, numbers: NDArray[np.int64], living: "WeakSet[Slots]") -> None:
+    def __init__(self, numbers: NDArray[np.int64], living: WeakSet[Slots]) -> None:
         self.numbers = numbers
         self._living = living
         living.add(self)
 
-    def __getitem__(self, index: tuple[slice, slice, slice | list[int]]) -> "Slots":
+    def __getitem__(self, index: tuple[slice, slice, slice | list[int]]) -> Slots:
         return Slots(self.numbers[index[2]], self._living)
 
-    def grown(self, count: int) -> "Slots":
+    def grown(self, count: int) -> Slots:
         """These slots, then the lowest free ones."""
         taken = np.concatenate([[SCRATCH], *(slots.numbers for slots in self._living)])
         free = np.ones(taken.max() + 1 + count, bool)

@@ -16,7 +16,7 @@ from taf_engine.models.runtime import MASKED, Cache, Runner, causal_mask
 from taf_engine.models.slots import SCRATCH, no_slots, static_cache
 from taf_engine.protocols import Floats
 
-Arrays = Sequence[NDArray[Any]]
+type Arrays = Sequence[NDArray[Any]]
 
 SHORTLIST = 1024
 """The likeliest tokens of a row that are read back. It is more than the largest --top-k."""

@@ -13,7 +13,7 @@ import numpy as np
 from taf_engine.models.runtime import MASKED, Cache, Runner, causal_mask
 from taf_engine.protocols import Floats
 
-Branch = tuple[int, ...]
+type Branch = tuple[int, ...]
 """The tokens from the end of the trunk to a node. The empty branch is the trunk's last token."""
 
 

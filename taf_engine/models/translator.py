@@ -43,7 +43,7 @@ class ModelTranslator(ABC):
     def count(self, source: str) -> int: ...
 
     @abstractmethod
-    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> "Rows":
+    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> Rows:
         """`heads` stand in for the translator's own."""
 
 
@@ -102,7 +102,7 @@ class Seq2Seq(ModelTranslator):
     def count(self, source: str) -> int:
         return len(self.vocabulary.encode(source))
 
-    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> "Lockstep":
+    def start(self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()) -> Lockstep:
         longest = self._positions - len(self.frame.before) - len(self.frame.after)
         texts = [self.vocabulary.encode(source)[:longest] for source in sources]
         return Lockstep(self, texts, prefix, heads or self.heads)

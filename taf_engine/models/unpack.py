@@ -131,7 +131,7 @@ def _names_only_safetensors(index: Path) -> bool:
         with index.open("rb") as file:
             shards = json.loads(file.read(MAX_INDEX_BYTES))["weight_map"].values()
         return all(shard.endswith(".safetensors") and bundle.CARRIED.fullmatch(f"source/{shard}") for shard in shards)
-    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+    except AttributeError, KeyError, RecursionError, TypeError, ValueError:
         return False
 
 

@@ -13,7 +13,7 @@ from tokenizers import Tokenizer
 
 from taf_engine.protocols import CONTINUATION, HALF_CHARACTER, UNWRITABLE, Floats
 
-Encode = Callable[[str], list[int]]
+type Encode = Callable[[str], list[int]]
 
 # Marian, MADLAD and M2M100 keep their language tags among the ordinary pieces.
 _CONTROL = re.compile(r">>\w+<<|<2[a-z][\w-]+>|__[a-z]{2,3}__|<extra_id_\d+>|</?s>|<pad>")

@@ -11,7 +11,7 @@ from taf_engine.options import Options
 from taf_engine.protocols import CONTINUATION, Decoding, Floats, Translator
 from taf_engine.words import is_unspaced
 
-Tokens = tuple[int, ...]
+type Tokens = tuple[int, ...]
 
 _MARKS = tuple(' .,;:!?)]%"“”»…،؛؟')
 _KNOWN: WeakKeyDictionary[Translator, NDArray[np.bool_]] = WeakKeyDictionary()
@@ -64,7 +64,7 @@ class Choice:
     backing: tuple[float, ...]
 
 
-Policy = Callable[[Step], Iterator[Word | None]]
+type Policy = Callable[[Step], Iterator[Word | None]]
 
 
 def whole_words(choices: Iterable[Choice], step: Step) -> Iterator[Word | None]:

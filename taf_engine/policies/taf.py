@@ -18,7 +18,7 @@ def paper_vote(step: Step) -> Iterator[Word | None]:
     return vote(step, Candidates(step, [() for _ in futures], futures, _greedy(step)))
 
 
-def vote(step: Step, candidates: "Candidates") -> Iterator[Word | None]:
+def vote(step: Step, candidates: Candidates) -> Iterator[Word | None]:
     shares = candidates.shares
     voters = list(range(len(shares)))
     quorum = step.options.threshold - 1e-6

@@ -38,7 +38,7 @@ def read_journal(path: Path, emit: Emit = lambda _: None) -> Iterator[Record]:
             if entry["type"] == "journal" and entry["version"] != VERSION:
                 raise TafError(f"Cannot read {path}: it has format {entry['version']!r:.20}, from a later release.")
             record = (_number(entry["t"]), kinds[entry["type"]](entry)) if entry["type"] in kinds else None
-        except (KeyError, RecursionError, TypeError, ValueError):
+        except KeyError, RecursionError, TypeError, ValueError:
             damaged += bool(line.strip())
             if damaged > 100 and not known:
                 break

@@ -25,7 +25,7 @@ _PAUSE = re.compile(r"[,;:–—،؛、，；：][\"'”’»)）」』]*$")
 _AT_PAUSE, _AT_CLAUSE, _AT_WORD, _AFTER_SMALL_WORD, _IN_A_PHRASE, _ANYWHERE = 1, 3, 6, 10, 20, 100
 _CUE, _LOPSIDED, _SCRAP, _EACH_SECOND_OVER = 6, 6, 12, 30
 
-Span = tuple[int, int]
+type Span = tuple[int, int]
 
 
 def columns(text: str) -> int:

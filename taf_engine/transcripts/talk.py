@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from taf_engine.events import Committed, Event, Heard, Ready, Spoken, TimedWord, Withdrawn
 from taf_engine.languages import LANGUAGES
 
-Record = tuple[float, Event]
+type Record = tuple[float, Event]
 """An event and its `t`."""
 
 

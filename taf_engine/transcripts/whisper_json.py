@@ -65,6 +65,6 @@ def _times(entry: dict[str, Any]) -> tuple[float | None, float | None]:
 def _seconds(value: Any, per_second: int = 1) -> float | None:
     try:
         seconds = float(value) / per_second
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return None
     return seconds if 0 <= seconds < MAX_S else None
