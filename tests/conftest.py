@@ -1,11 +1,13 @@
 import os
 import threading
+from pathlib import Path
 
 import huggingface_hub
 import pytest
 from hypothesis import settings
 from scripted import ScriptedLoader
 from serving import Room
+from windows import sitecustomize
 
 from app.controller import Controller
 from app.window import Window
@@ -17,6 +19,36 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 TEST_MODELS = {"mt": "google-t5/t5-small", "lm": "HuggingFaceTB/SmolLM2-135M-Instruct", "asr": "openai/whisper-base"}
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """CI installs all that the tests need but a GPU, so there a skipped test is a failure."""
+    report = yield
+    if report.skipped and os.environ.get("CI") and not item.get_closest_marker("gpu"):
+        report.outcome = "failed"
+        report.longrepr = f"No test may be skipped in CI. {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def files_as_on_windows(tmp_path_factory):
+    """In this process and in those that it starts. Gives the log of the refusals."""
+    log = tmp_path_factory.mktemp("windows") / "refusals"
+    log.touch()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("TAF_TEST_REFUSALS", str(log))
+        patch.setenv("PYTHONPATH", str(Path(sitecustomize.__file__).parent), prepend=os.pathsep)
+        yield log
+
+
+@pytest.fixture(autouse=True)
+def no_open_file_is_deleted(files_as_on_windows):
+    """The code may have swallowed the refusal, and left the file behind."""
+    yield
+    refusals = files_as_on_windows.read_text()
+    files_as_on_windows.write_text("")
+    assert not refusals
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -48,7 +80,7 @@ def no_leaked_workers():
 
 @pytest.fixture(scope="session")
 def real():
-    """Options that name the test models. Tests that use them are skipped where the hub is out of reach."""
+    """Options that name the test models. Outside CI, their tests are skipped where the hub is out of reach."""
     for name in TEST_MODELS.values():
         try:
             huggingface_hub.hf_hub_download(name, "config.json")

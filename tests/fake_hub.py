@@ -8,12 +8,21 @@ from huggingface_hub import constants
 
 from taf_engine.events import Progress
 from taf_engine.models import downloads, store
+from taf_engine.models import hub as real_hub
 
 
 class FakeHub:
     def __init__(self):
         self.lacks = set()
+        self.unreachable = False
         self.asked = []
+
+    def download_size(self, name):
+        if self.unreachable:
+            raise store.Unavailable(name, "it could not be downloaded", lasting=False)
+        if name in self.lacks or "all" in self.lacks:
+            raise store.Unavailable(name, "the hub lacks it", "HTTP 403")
+        return 0 if downloads.repository(name).exists() else 100_000_000
 
     def download(self, name):
         snapshot = downloads.repository(name) / "snapshots" / ("0" * 40)
@@ -26,12 +35,12 @@ class FakeHub:
         """It leaves the manifest of the first release, which does not name the model."""
         self.asked.append(name)
         folder.parent.mkdir(parents=True, exist_ok=True)
-        if name in self.lacks or "all" in self.lacks:
-            raise store.Unavailable(name, "the hub lacks it")
+        if not Path(name).is_dir():
+            self.download_size(name)
         source = Path(name).resolve() if Path(name).is_dir() else self.download(name)
         emit(Progress(f"Converting {name}", 0.5))
         folder.mkdir(exist_ok=True)
-        (folder / "config.json").write_text("{}")
+        (folder / "config.json").write_text('{"model_type": "t5"}')
         (folder / ("graph.weights" if form == "int8" else "tokenizer.json")).write_text(f"made from {name}")
         sizes = {path.name: path.stat().st_size for path in folder.iterdir()}
         if form == "torch":
@@ -45,4 +54,5 @@ def hub(monkeypatch, tmp_path, empty_store):
     fake = FakeHub()
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(store, "_install", fake.install)
+    monkeypatch.setattr(real_hub, "download_size", fake.download_size)
     return fake

@@ -57,10 +57,11 @@ def test_imported_into_an_empty_home_it_captions_speech_with_default_options(rea
     shutil.rmtree(tmp_path)  # over a gigabyte, which pytest would keep
 
 
-def test_a_folder_of_pickled_weights_arrives_as_safetensors_and_gives_the_same_futures(travel, tmp_path, empty_store):
+@pytest.mark.parametrize("zipped", [True, False])
+def test_pickled_weights_arrive_as_safetensors_and_give_the_same_futures(travel, tmp_path, empty_store, zipped):
     (folder := tmp_path / "adapted").mkdir()
     weights = tiny.random_language_model(folder, "gpt2") / "model.safetensors"
-    torch.save(load_file(weights), folder / "pytorch_model.bin")
+    torch.save(load_file(weights), folder / "pytorch_model.bin", _use_new_zipfile_serialization=zipped)
     weights.unlink()
 
     def futures(name):
@@ -79,6 +80,7 @@ def test_a_folder_of_pickled_weights_arrives_as_safetensors_and_gives_the_same_f
 @pytest.mark.parametrize(("precision", "device"), [("float32", "cpu"), ("auto", "cuda"), ("auto", "cpu")])
 def test_a_bundle_serves_any_device_and_the_hub_is_not_asked(hub, travel, monkeypatch, tmp_path, precision, device):
     monkeypatch.setattr("taf_engine.models.memory.free_bytes", lambda _: 80e9)
+    monkeypatch.setattr("taf_engine.models.memory.has_bfloat16", lambda: True)
     hub.lacks = {"Qwen/Qwen3-0.6B-Base", "Qwen/Qwen3-1.7B-Base"}
     manager.pull(["flan-t5-base", "whisper-tiny"], Options(device="cpu", precision=precision), quiet)
     options, events = Options(source="de", target="en"), []

@@ -1,18 +1,25 @@
 """The catalogue, and choosing from it by language and by a GPU's memory."""
 
+import json
+import time
 from itertools import permutations
 
 import pytest
 from scripted import of
 
 from taf_engine.errors import TafError
-from taf_engine.events import Notice
+from taf_engine.events import Notice, Progress
 from taf_engine.languages import LANGUAGES
-from taf_engine.models import catalogue, inventory, memory
+from taf_engine.models import catalogue, inventory, memory, passed_over, store
 from taf_engine.models.choice import Chooser
 from taf_engine.options import Options
 
 pytest_plugins = ["fake_hub"]
+
+
+@pytest.fixture(autouse=True)
+def a_recent_card(monkeypatch):
+    monkeypatch.setattr(memory, "has_bfloat16", lambda: True)
 
 
 def chosen(device="cpu", **options):
@@ -94,6 +101,34 @@ def test_a_gpu_gets_the_best_models_that_fit_together(hub, monkeypatch, free_gb,
     found, notices = chosen("cuda", **options)
     assert found == names
     assert (f"the GPU has {free_gb:.1f} GB free" in notices) == (free_gb < 15)
+    assert "GB free" not in chosen("cuda", **options)[1]
+
+
+@pytest.mark.parametrize(("device", "free_gb"), [("mps", 17.2), ("cuda", 15.5), ("cuda", 7.5)])
+def test_a_device_without_bfloat16_gets_only_what_fits_in_float32(hub, monkeypatch, device, free_gb):
+    monkeypatch.setattr(memory, "free_bytes", lambda _: free_gb * 1e9)
+    monkeypatch.setattr(memory, "has_bfloat16", lambda: False)
+    entries = [catalogue.find(model.name) for model in Chooser(Options(), device, print).for_run(True).values()]
+    weights = sum(entry.parameters_m * (2e6 if (device, entry.role) == ("cuda", "asr") else 4e6) for entry in entries)
+    assert 0.2 * free_gb < weights / 1e9 < free_gb / memory.HEADROOM
+
+
+@pytest.mark.parametrize(
+    ("published", "device", "bfloat16", "factor"),
+    [
+        ("bfloat16", "cuda", True, 1),
+        ("bfloat16", "cuda", False, 2),
+        ("bfloat16", "mps", True, 2),
+        ("float16", "cuda", False, 1),
+        ("float32", "cuda", True, 0.5),
+    ],
+)
+def test_a_named_model_counts_as_it_will_be_loaded(tmp_path, monkeypatch, published, device, bfloat16, factor):
+    monkeypatch.setattr(memory, "has_bfloat16", lambda: bfloat16)
+    (tmp_path / "config.json").write_text(json.dumps({"model_type": "llama", "dtype": published}))
+    (tmp_path / "model.safetensors").write_bytes(bytes(1000))
+    need = memory.need("own", Options(), device, store.Installed("own", tmp_path, tmp_path, "torch"))
+    assert need - memory.WORKSPACE == 1000 * factor * memory.HEADROOM
 
 
 def test_with_less_memory_and_no_network_the_installed_models_still_serve(hub, monkeypatch):
@@ -102,3 +137,58 @@ def test_with_less_memory_and_no_network_the_installed_models_still_serve(hub, m
     monkeypatch.setattr(memory, "free_bytes", lambda _: 12e9)
     hub.lacks = {"all"}
     assert chosen("cuda")[0] == names
+
+
+OPUS, M2M100 = "Helsinki-NLP/opus-mt-en-de", "facebook/m2m100_418M"
+
+
+def test_the_whole_download_is_announced_before_any_of_it_and_only_once(hub):
+    hub.lacks = {OPUS, M2M100}
+    hub.download("openai/whisper-base")
+    events = []
+    Chooser(Options(), "cpu", events.append).for_run(speech=True)
+    first = next(event for event in events if not (isinstance(event, Progress) and "Looking" in event.text))
+    assert first == Notice(
+        "First use takes a download of 200 MB from Hugging Face: "
+        "google-t5/t5-small (100 MB), HuggingFaceTB/SmolLM2-135M-Instruct (100 MB)."
+    )
+    assert sum("First use" in notice.text for notice in of(Notice, events)) == 1
+    events.clear()
+    Chooser(Options(), "cpu", events.append).for_run(speech=True)
+    assert events == []
+
+
+def test_a_model_that_was_passed_over_is_named_once_in_plain_words(hub):
+    hub.lacks = {OPUS, M2M100}
+    notices = chosen()[1]
+    assert "opus-mt-en-de or m2m100_418M would be better, but the hub lacks it." in notices
+    assert "HTTP" not in notices
+    assert chosen()[1] == ""
+    assert hub.asked.count(OPUS) == 1
+
+
+def test_an_upgrade_tries_again_what_was_passed_over(hub, monkeypatch):
+    hub.lacks = {OPUS}
+    chosen()
+    hub.lacks = set()
+    assert chosen()[0][0] == "m2m100_418M"
+    monkeypatch.setattr(passed_over, "release", lambda: "a later one")
+    assert chosen()[0][0] == "opus-mt-en-de"
+
+
+def test_what_version_0_2_passed_over_is_tried_again(hub):
+    chosen(mt=M2M100)
+    (store.home() / "passed-over.json").write_text(json.dumps({OPUS: "installing it failed (weights_only)"}))
+    assert chosen()[0][0] == "opus-mt-en-de"
+
+
+@pytest.mark.parametrize(("unreachable", "later"), [(True, "opus-mt-en-de"), (False, "m2m100_418M")])
+def test_a_lost_connection_holds_a_model_back_for_a_week_and_a_refusal_longer(hub, monkeypatch, unreachable, later):
+    chosen(mt=M2M100)
+    hub.unreachable, hub.lacks = unreachable, {OPUS}
+    chosen()
+    hub.unreachable, hub.lacks = False, set()
+    now = time.time()
+    for days, name in ((3, "m2m100_418M"), (8, later)):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 24 * 3600)
+        assert chosen()[0][0] == name

@@ -17,3 +17,10 @@ def test_a_gpu_that_cannot_compute_leaves_the_models_on_the_cpu_and_says_why(mon
 
 def test_the_trial_passes_on_a_device_that_works():
     assert device._failure("cpu") == ""
+
+
+def test_a_mac_takes_the_cpu_unless_its_gpu_is_asked_for(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
+    monkeypatch.setattr(device, "_failure", lambda _: "")
+    assert [device.choose_device(wanted, pytest.fail) for wanted in ("auto", "mps")] == ["cpu", "mps"]

@@ -12,14 +12,14 @@ from tiny import greedy
 
 from taf_engine.errors import TafError
 from taf_engine.futures import Imagination
-from taf_engine.models import anchors, convert, export, graphs, store
+from taf_engine.models import anchors, export, graphs, store
 from taf_engine.models.chat import translator_for
+from taf_engine.models.exercise import exercise
 from taf_engine.models.families import frame_for
-from taf_engine.models.language_model import CausalModel
 from taf_engine.models.loader import Loader
 from taf_engine.models.runtime import OnnxRunner
 from taf_engine.models.token_tree import TokenTree
-from taf_engine.models.torch_runtime import TorchRunner, UncachedTree
+from taf_engine.models.torch_runtime import TorchRunner
 from taf_engine.models.vocabulary import Vocabulary
 from taf_engine.options import Options
 
@@ -35,7 +35,7 @@ def float32_runners(role, model, runtime, scratch):
     loaded = graphs.load(role, model.source)
     if runtime == "torch":
         return {name: TorchRunner(graph, "cpu") for name, graph in loaded.items()}
-    export.export(loaded, convert.exercise(role, model.folder, sentences=2), scratch)
+    export.export(loaded, exercise(role, model.folder, sentences=2), scratch)
     return {name: OnnxRunner(scratch / f"{name}.onnx") for name in loaded}
 
 
@@ -104,13 +104,10 @@ def test_a_kept_cache_gives_the_logits_of_a_fresh_pass(family, runtime, tmp_path
             np.testing.assert_allclose(logits, expected, atol=1e-3)
 
 
-def test_a_model_that_takes_no_mask_still_imagines(tmp_path, empty_store):
-    options = Options(lm=str(tiny.random_language_model(tmp_path, "mamba")), device="cpu")
-    model = store.obtain("lm", options.lm, "int8", lambda _: None)
-    assert model.runtime == "uncached"
-    tree = UncachedTree(graphs.load("lm", model.source)["continue"], "cpu")
-    futures = CausalModel(model.folder, tree).sample("", "the cat", options, 0, lambda _: False)
-    assert len(set(futures)) > 1
+def test_a_model_that_takes_no_mask_is_refused_in_one_line(tmp_path, empty_store):
+    folder = str(tiny.random_language_model(tmp_path, "mamba"))
+    with pytest.raises(TafError, match=r"^Cannot use the model .*: its layers cannot share one cache.*need\.$"):
+        store.obtain("lm", folder, "int8", lambda _: None)
 
 
 @pytest.fixture(scope="module")

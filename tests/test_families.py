@@ -22,9 +22,11 @@ from taf_engine import letters
 from taf_engine.errors import TafError
 from taf_engine.events import Notice
 from taf_engine.languages import LANGUAGES
-from taf_engine.models import anchors, card, convert, export, gpu, graphs, install, loader, store
+from taf_engine.models import anchors, card, export, gpu, graphs, install, loader, store
+from taf_engine.models.exercise import exercise
 from taf_engine.models.families import frame_for
 from taf_engine.models.runtime import OnnxRunner
+from taf_engine.models.shrink import shrink
 from taf_engine.models.torch_runtime import TorchRunner
 from taf_engine.models.vocabulary import Vocabulary
 from taf_engine.options import Options
@@ -65,11 +67,11 @@ def test_torch_gives_the_tokens_of_generate(name, family):
 def test_onnx_gives_the_tokens_of_generate_and_8_bits_stay_close(name, family, tmp_path):
     model, small = family(name), tmp_path / "int8"
     loaded = graphs.load("mt", model.folders["source"])
-    export.export(loaded, convert.exercise("mt", model.folders["installed"], sentences=2), tmp_path)
+    export.export(loaded, exercise("mt", model.folders["installed"], sentences=2), tmp_path)
     exact = {graph: OnnxRunner(tmp_path / f"{graph}.onnx") for graph in loaded}
     check_against_generate(model, exact)
     small.mkdir()
-    export.shrink(list(loaded), convert.exercise("mt", model.folders["installed"]), tmp_path, small)
+    shrink(exercise("mt", model.folders["installed"]), tmp_path, small)
     rounded = {graph: OnnxRunner(small / f"{graph}.onnx") for graph in loaded}
     first, second = (model.translator(runners, "de").start(SOURCES, []) for runners in (exact, rounded))
     np.testing.assert_allclose(second.probabilities, first.probabilities, atol=0.1)
@@ -202,6 +204,7 @@ def chosen(family, monkeypatch, tmp_path):
         model = store.Installed(
             name, shutil.copytree(folders["installed"], tmp_path / name), folders["source"], "torch"
         )
+        monkeypatch.setattr(loader.Chooser, "announce_downloads", lambda *_: None)
         monkeypatch.setattr(loader.Chooser, "obtain", lambda _, role, name: roles.append(role) or model)
         return model, roles
 

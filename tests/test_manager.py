@@ -12,7 +12,7 @@ from app.cli.models import manage
 from app.widgets.models import ModelsDialog
 from taf_engine.errors import TafError
 from taf_engine.events import Progress
-from taf_engine.models import downloads, inventory, store
+from taf_engine.models import downloads, inventory, passed_over, store
 from taf_engine.options import Options
 
 pytest_plugins = ["fake_hub"]
@@ -156,4 +156,4 @@ def test_the_dialog_shows_progress_and_cancels(dialog, until, monkeypatch):
     dialog.cancel.click()
     until(lambda: dialog.outcome.text() == "Cancelled.")
     assert dialog.prepare.isEnabled()
-    assert (inventory.stored(), inventory.passed_over()) == ([], {})
+    assert (inventory.stored(), passed_over.reasons()) == ([], {})

@@ -2,6 +2,7 @@
 
 import shutil
 
+import psutil
 import pytest
 import tiny
 from scripted import of
@@ -22,11 +23,15 @@ def model(tmp_path_factory):
 
 def test_an_interrupted_install_leaves_no_model_and_the_next_one_succeeds(model, empty_store):
     def interrupt(event):
-        if list(empty_store.glob("*.partial/*")):
+        if list(empty_store.glob("*.partial/config.json")):
+            workers.extend(set(psutil.Process().children(recursive=True)) - others)
             raise Cancelled
 
+    workers, others = [], set(psutil.Process().children(recursive=True))
     with pytest.raises(Cancelled):
         store.obtain("lm", model, "int8", interrupt)
+    assert len(workers) > 1
+    assert not [worker for worker in workers if worker.is_running() and worker.status() != psutil.STATUS_ZOMBIE]
     assert not store.is_installed("lm", model, "int8")
     assert not list(empty_store.glob("*.partial"))
     events = []
@@ -45,13 +50,14 @@ def test_a_truncated_file_is_named_and_made_again(model):
     assert file.read_bytes() == whole
 
 
-def test_the_choice_falls_down_the_catalogue_says_why_and_is_remembered(model, monkeypatch):
-    names = ["not/a/model", model]
+def test_the_choice_falls_down_the_catalogue_says_why_once_and_is_remembered(model, monkeypatch):
+    events = []
     for _ in range(2):
-        events = []
-        assert Chooser(Options(precision="float32"), "cpu", events.append).best_available("lm", names).name == model
-        assert "Passed over not/a/model: it is neither a folder nor a hub id" in of(Notice, events)[0].text
+        chooser = Chooser(Options(precision="float32"), "cpu", events.append)
+        assert chooser.best_available("lm", ["not/a/model", model]).name == model
         monkeypatch.setattr(store, "_install", lambda *_: pytest.fail("nothing needs installing"))
+    (notice,) = of(Notice, events)
+    assert "model would be better, but it is neither a folder nor a hub id" in notice.text
 
 
 def test_a_model_in_the_wrong_role_is_refused(model):

@@ -247,6 +247,6 @@ def trained(name, base):
             break
     family.model.save_pretrained(source)
     family.tokenizer.save_pretrained(source)
-    convert.convert("mt", "torch", source, installed, lambda _: None)
+    convert.convert("mt", source, installed)
     family.folders.update(source=source, installed=installed)
     return family

@@ -15,6 +15,7 @@ import transformers
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Progress
+from taf_engine.models.weights import pretrained
 
 MIN_TOKENS, MAX_TOKENS = 400, 300_000
 WINDOW_TOKENS = 128
@@ -35,7 +36,6 @@ class Report:
 
 def adapt(source: Path, texts: Sequence[str], folder: Path, device: str, seed: int, emit: Emit) -> Report:
     """Write the model in `source`, tuned on `texts`, as a plain model in `folder`. The end of each text is held out."""
-    transformers.logging.disable_progress_bar()
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False, split_special_tokens=True)
     encoded = [tokenizer.encode(text, add_special_tokens=False, verbose=False) for text in dict.fromkeys(texts)]
     if not MIN_TOKENS <= (total := sum(map(len, encoded))) <= MAX_TOKENS:
@@ -47,7 +47,7 @@ def adapt(source: Path, texts: Sequence[str], folder: Path, device: str, seed: i
 
     emit(Progress("Loading the model"))
     torch.manual_seed(seed)
-    model: Any = transformers.AutoModelForCausalLM.from_pretrained(source, dtype=torch.float32, trust_remote_code=False)
+    model = pretrained(transformers.AutoModelForCausalLM, source, dtype=torch.float32)
     before = _perplexity(model.to(device), held_out)
     settings = peft.LoraConfig(r=RANK, lora_alpha=2 * RANK, lora_dropout=0.05, target_modules="all-linear")
     tuned = peft.get_peft_model(model, settings)

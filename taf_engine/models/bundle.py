@@ -15,7 +15,7 @@ from typing import IO, Any
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Progress
-from taf_engine.models import inventory, store
+from taf_engine.models import passed_over, store
 from taf_engine.models.inventory import Stored
 
 FORMAT = 1
@@ -41,7 +41,7 @@ def export(path: Path, models: Sequence[Stored], overwrite: bool, emit: Emit) ->
         with zipfile.ZipFile(partial := Path(scratch, "bundle"), "w") as archive:
             packed = [_pack(archive, number, model, Path(scratch), emit) for number, model in enumerate(models)]
             index = {"format": FORMAT, "conversion": store.CONVERSION, "models": packed}
-            archive.writestr(INDEX, json.dumps({**index, "passed_over": list(inventory.passed_over())}, indent=1))
+            archive.writestr(INDEX, json.dumps({**index, "passed_over": list(passed_over.reasons())}, indent=1))
         partial.replace(path)
 
 
@@ -94,15 +94,16 @@ def _pack(archive: zipfile.ZipFile, number: int, model: Stored, scratch: Path, e
 def _weights(source: Path, scratch: Path) -> Iterator[Path]:
     """The files that torch loads. Weights that came as pickles, as opus-mt's do, travel as safetensors."""
     yield from sorted(source.iterdir())
-    if any(source.glob("model*.safetensors")):
+    if any(source.glob(store.SAFETENSORS)):
         return
-    import torch
     from safetensors.torch import save_file
 
-    shards = sorted(source.glob("pytorch_model*.bin"))
+    from taf_engine.models.pickles import read_pickle
+
+    shards = sorted(source.glob(store.PICKLES))
     places: dict[str, str] = {}
     for shard in shards:
-        tensors = torch.load(shard, map_location="cpu", weights_only=True)
+        tensors = read_pickle(shard)
         file = scratch / shard.with_suffix(".safetensors").name.removeprefix("pytorch_")
         save_file({key: tensor.contiguous().clone() for key, tensor in tensors.items()}, file, {"format": "pt"})
         places |= dict.fromkeys(tensors, file.name)

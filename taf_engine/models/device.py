@@ -1,7 +1,6 @@
 """Choosing where the models run."""
 
 import ctypes
-import platform
 import subprocess
 import sys
 from functools import cache
@@ -30,7 +29,7 @@ def choose_device(wanted: str, emit: Emit) -> str:
 def _likely_gpu() -> str:
     """A quick look for a driver, which spares other machines the seconds that importing torch takes."""
     if sys.platform == "darwin":
-        return "mps" if platform.machine() == "arm64" else "cpu"
+        return "cpu"  # MPS has never been run, so it is used only when asked for
     try:
         ctypes.CDLL("nvcuda.dll" if sys.platform == "win32" else "libcuda.so.1")
     except OSError:

@@ -1,24 +1,21 @@
-"""Turning torch graphs into ONNX files, with 8-bit weights calibrated on real use."""
+"""Turning torch graphs into ONNX files."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 from unittest import mock
 
-import numpy as np
 import onnx_ir as ir
 import torch
 from numpy.typing import NDArray
 
-from taf_engine.models import quantize
+from taf_engine.models.exercise import Exercise
 from taf_engine.models.graphs import Graph
-from taf_engine.models.runtime import Cache, OnnxRunner, Runner
+from taf_engine.models.runtime import Cache
+from taf_engine.models.shrink import save
 from taf_engine.models.torch_runtime import TorchRunner
 from taf_engine.protocols import Floats
-
-type Exercise = Callable[[Mapping[str, Runner]], None]
-"""Uses a model's graphs as a run would."""
 
 
 def export(graphs: Mapping[str, Graph], exercise: Exercise, folder: Path) -> None:
@@ -26,17 +23,7 @@ def export(graphs: Mapping[str, Graph], exercise: Exercise, folder: Path) -> Non
     recorders = {name: _Recorder(graph, "cpu") for name, graph in graphs.items()}
     exercise(recorders)
     for name, graph in graphs.items():
-        _save(_trace(graph, *recorders[name].example), folder / f"{name}.onnx")
-
-
-def shrink(names: Sequence[str], exercise: Exercise, source: Path, folder: Path) -> None:
-    """Write 8-bit forms of the float32 graphs in `source`."""
-    probes = {name: _Probe(source / f"{name}.onnx") for name in names}
-    exercise(probes)
-    for name in names:
-        model = ir.load(source / f"{name}.onnx")
-        quantize.quantize(model, probes.pop(name).peaks)
-        _save(model, folder / f"{name}.onnx")
+        save(_trace(graph, *recorders[name].example), folder / f"{name}.onnx")
 
 
 def _trace(graph: Graph, arguments: tuple[Any, ...], outputs: int) -> ir.Model:
@@ -58,12 +45,6 @@ def _trace(graph: Graph, arguments: tuple[Any, ...], outputs: int) -> ir.Model:
     return program.model
 
 
-def _save(model: ir.Model, path: Path) -> None:
-    for node in model.graph.all_nodes():
-        node.metadata_props.clear()  # stack traces, which are most of the file
-    ir.save(model, path, external_data=f"{path.stem}.weights")
-
-
 class _Recorder(TorchRunner):
     """Keeps the call that is best to trace: a tracer takes any size of 0 or 1 for a constant."""
 
@@ -78,24 +59,3 @@ class _Recorder(TorchRunner):
             self.example = ((*map(torch.tensor, inputs), *copies), len(cache))
             self._generality = generality
         return results, cache
-
-
-class _Probe(OnnxRunner):
-    """Notes the largest magnitude in each channel of the activations that will be quantised."""
-
-    def __init__(self, path: Path) -> None:
-        model = ir.load(path)
-        activations = list(quantize.weight_products(model.graph))
-        model.graph.outputs.extend(activations)
-        ir.save(model, path.with_suffix(".probe.onnx"))
-        super().__init__(path.with_suffix(".probe.onnx"))
-        self._names = [activation.name for activation in activations]
-        self._results -= len(activations)
-        self.peaks: dict[str | None, Floats] = {}
-
-    def _run(self, inputs: Sequence[NDArray[Any]], caches: Sequence[Cache]) -> list[Any]:
-        outputs = super()._run(inputs, caches)
-        for name, activation in zip(self._names, outputs[-len(self._names) :], strict=True):
-            peak = np.abs(activation).reshape(-1, activation.shape[-1]).max(axis=0)
-            self.peaks[name] = np.maximum(self.peaks.get(name, peak), peak)
-        return outputs[: -len(self._names)]

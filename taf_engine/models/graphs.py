@@ -14,6 +14,8 @@ import transformers
 from torch import Tensor, nn
 from transformers import Cache, DynamicCache, EncoderDecoderCache
 
+from taf_engine.models.weights import pretrained
+
 
 def _as_cache(tensors: Sequence[Tensor] | Cache) -> Any:
     if isinstance(tensors, Cache):
@@ -185,16 +187,14 @@ class Transcribe(Graph):
 
 def load(role: str, folder: Path, dtype: torch.dtype = torch.float32) -> dict[str, Graph]:
     """The graphs of a language model ("lm"), a translator ("mt") or Whisper ("asr")."""
-    transformers.logging.disable_progress_bar()
-    settings: dict[str, Any] = {"dtype": dtype, "trust_remote_code": False}
     if role == "lm":
-        return {"continue": Continue(transformers.AutoModelForCausalLM.from_pretrained(folder, **settings))}
+        return {"continue": Continue(pretrained(transformers.AutoModelForCausalLM, folder, dtype=dtype))}
     # Only eager attention returns its weights, which the anchor and the words' times need.
-    settings["attn_implementation"] = "eager"
+    settings = {"dtype": dtype, "attn_implementation": "eager"}
     if role == "asr":
-        whisper = transformers.WhisperForConditionalGeneration.from_pretrained(folder, **settings)
+        whisper = pretrained(transformers.AutoModelForSpeechSeq2Seq, folder, **settings)
         return {"listen": Listen(whisper), "transcribe": Transcribe(whisper)}
     if not transformers.AutoConfig.from_pretrained(folder, trust_remote_code=False).is_encoder_decoder:
-        return {"attend": Attend(transformers.AutoModelForCausalLM.from_pretrained(folder, **settings))}
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder, **settings)
+        return {"attend": Attend(pretrained(transformers.AutoModelForCausalLM, folder, **settings))}
+    model = pretrained(transformers.AutoModelForSeq2SeqLM, folder, **settings)
     return {"encode": Encode(model), "decode": Decode(model)}

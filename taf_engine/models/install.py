@@ -5,22 +5,22 @@ interpreter, and can be stopped at any moment: the model's folder appears whole 
 """
 
 import json
+import multiprocessing
 import shutil
 import sys
+import tempfile
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import huggingface_hub
 from filelock import FileLock
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError
-from tqdm import tqdm
 
 from taf_engine.errors import TafError, first_line
+from taf_engine.models import hub
 from taf_engine.models.families import ENCODER_DECODERS
-from taf_engine.models.store import MANIFEST, read_manifest
+from taf_engine.models.store import MANIFEST, PICKLES, SAFETENSORS, Unavailable, read_manifest
 
-WEIGHTS = ("model*.safetensors", "pytorch_model*.bin")
-SMALL_FILES = ("*.json", "*.model", "*.spm", "*.txt", "chat_template.jinja")
+WEIGHTS = (SAFETENSORS, PICKLES)
 
 
 class Status:
@@ -41,48 +41,47 @@ def install(role: str, name: str, form: str, folder: Path, status: Status) -> No
             return  # another run installed it meanwhile
         source = Path(name).resolve() if Path(name).is_dir() else _download(name, status)
         _check_family(role, source)
-        status.write(text=f"Converting {name}", fraction=0)
-        from taf_engine.models.convert import convert
-
         partial = Path(f"{folder}.partial")
         for stale in (partial, folder):
             shutil.rmtree(stale, ignore_errors=True)
         partial.mkdir(0o700 if Path(name).is_dir() else 0o777)  # a user's own model may recite what it was tuned on
-        facts = convert(
-            role, form, source, partial, lambda part: status.write(text=f"Converting {name}", fraction=part)
-        )
+        _convert(role, name, form, source, partial, status)
         sizes = {path.name: path.stat().st_size for path in partial.iterdir()}
-        if facts["runtime"] in ("torch", "uncached"):  # which read the weights where they were downloaded
+        if form == "torch":  # which reads the weights where they were downloaded
             sizes |= {str(path): path.stat().st_size for pattern in WEIGHTS for path in source.glob(pattern)}
-        (partial / MANIFEST).write_text(json.dumps({"source": str(source), "files": sizes, **facts}))
+        manifest = {"source": str(source), "files": sizes, "runtime": "torch" if form == "torch" else "onnx"}
+        (partial / MANIFEST).write_text(json.dumps(manifest))
         partial.rename(folder)
 
 
+def _convert(role: str, name: str, form: str, source: Path, folder: Path, status: Status) -> None:
+    status.write(text=f"Converting {name}", fraction=0.1)
+    if form == "torch":
+        _in_torch(role, source, folder, None)
+        return
+    with tempfile.TemporaryDirectory(dir=folder) as floats:
+        # torch's exporter never lets go of a model. In one process, calibration would hold the weights twice.
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as exporter:
+            exporter.submit(_in_torch, role, source, folder, Path(floats)).result()
+        status.write(text=f"Converting {name}", fraction=0.7)
+        from taf_engine.models.exercise import exercise
+        from taf_engine.models.shrink import shrink
+
+        shrink(exercise(role, folder), Path(floats), folder)
+
+
+def _in_torch(role: str, source: Path, folder: Path, floats: Path | None) -> None:
+    from taf_engine.models.convert import convert
+
+    convert(role, source, folder, floats)
+
+
 def _download(name: str, status: Status) -> Path:
-    class Bar(tqdm):  # type: ignore[misc]
-        def display(self, *_: Any, **__: Any) -> None:
-            if self.unit == "B" and self.n and self.desc.startswith("Downloading"):
-                fraction = min(self.n / self.total, 1) if self.total else None
-                status.write(text=f"Downloading {name}: {self.n / 1e6:.0f} MB", fraction=fraction)
+    def report(done: int, total: int) -> None:
+        fraction = min(done / total, 1) if total else None
+        status.write(text=f"Downloading {name}: {done / 1e6:.0f} MB", fraction=fraction)
 
-    def fetch(*patterns: str) -> Path:
-        # With no network this gives what the hub's own cache holds.
-        found = huggingface_hub.snapshot_download(name, allow_patterns=list(patterns), tqdm_class=Bar)
-        return Path(str(found))
-
-    try:
-        for weights in WEIGHTS:
-            if any((folder := fetch(weights, *SMALL_FILES)).glob(weights)):
-                break
-    except HFValidationError as error:
-        raise TafError("it is neither a folder nor a hub id") from error
-    except OSError as error:
-        refusal = next((cause for cause in (error, error.__cause__) if isinstance(cause, HfHubHTTPError)), None)
-        if refusal:
-            code = refusal.response.status_code
-            raise TafError(f"it is no folder, and the hub does not give it out (HTTP {code})") from error
-        raise TafError(f"it could not be downloaded ({first_line(error.__cause__ or error)})") from error
-    return folder
+    return hub.download(name, report)
 
 
 def _check_family(role: str, source: Path) -> None:
@@ -109,9 +108,13 @@ def main() -> None:
     status = Status(Path(status_path))
     try:
         install(role, name, form, Path(folder), status)
+    except Unavailable as error:
+        status.write(reason=error.reason, detail=error.detail, lasting=error.lasting)
+    except TafError as error:
+        status.write(reason=str(error))
     except Exception as error:
-        status.write(error=str(error) if isinstance(error, TafError) else f"installing it failed ({first_line(error)})")
-        raise
+        shortage = isinstance(error, BrokenExecutor | MemoryError | OSError)
+        status.write(reason="installing it failed", detail=first_line(error), lasting=not shortage)
 
 
 if __name__ == "__main__":

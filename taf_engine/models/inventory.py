@@ -1,8 +1,7 @@
-"""What the store holds, and which models were passed over."""
+"""What the store holds."""
 
 import json
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
@@ -50,24 +49,15 @@ def short_name(name: str) -> str:
     return PureWindowsPath(name).name  # which knows both kinds of slash
 
 
+def size_in_words(size: int) -> str:
+    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.{int(size < 1e7)}f} MB"
+
+
 def imported(role: str, name: str) -> list[Stored]:
     """The forms in which bundles have brought a model."""
     models = [model for model in stored() if model.imported and model.whole and model.role == role]
     meant = "" if Path(name).is_dir() else full_name(name, {model.name for model in models})
     return [model for model in models if model.name == meant]
-
-
-def passed_over() -> dict[str, str]:
-    """Why each could not be had."""
-    with suppress(OSError, TypeError, ValueError):
-        return dict(json.loads((store.home() / "passed-over.json").read_bytes()))
-    return {}
-
-
-def remember(reasons: Mapping[str, str]) -> None:
-    if not reasons.items() <= (earlier := passed_over()).items():
-        with suppress(OSError):  # a store that cannot be written to still serves
-            (store.home() / "passed-over.json").write_text(json.dumps({**earlier, **reasons}))
 
 
 def _described(folder: Path, slug: str, role: str, form: str) -> Stored:

@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 
 from taf_engine.models.runtime import MASKED, best_tokens
-from taf_engine.models.token_tree import Branch, Tree
+from taf_engine.models.token_tree import Branch, TokenTree
 from taf_engine.models.vocabulary import plain_tokenizer
 from taf_engine.options import Options
 from taf_engine.protocols import Floats
@@ -24,7 +24,7 @@ WORD_TOKENS = 6
 
 
 class CausalModel:
-    def __init__(self, folder: Path, tree: Tree) -> None:
+    def __init__(self, folder: Path, tree: TokenTree) -> None:
         config = json.loads((folder / "config.json").read_bytes())
         vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
         self._tree = tree

@@ -122,8 +122,6 @@ def _onnx_runners(model: store.Installed) -> Runners:
 def _torch_runners(
     role: str, model: store.Installed, device: str, precision: str, notify: Callable[[str], None]
 ) -> Runners:
-    if model.runtime == "uncached":
-        return {}
     from taf_engine.models import gpu, graphs
     from taf_engine.models.torch_runtime import TorchRunner
 
@@ -153,12 +151,6 @@ def _open_translator(model: store.Installed, runners: Runners, options: Options,
 def _open_language_model(
     model: store.Installed, runners: Runners, options: Options, device: str, emit: Emit
 ) -> LanguageModel:
-    if model.runtime == "uncached":
-        from taf_engine.models import graphs
-        from taf_engine.models.torch_runtime import UncachedTree
-
-        emit(Notice(f"{model.name} cannot share a cache among futures, so it will be slow."))
-        return CausalModel(model.folder, UncachedTree(graphs.load("lm", model.source)["continue"], device))
     runner = as_language_model(runners["attend"]) if "attend" in runners else runners["continue"]
     language_model = CausalModel(model.folder, TokenTree(runner))
     language_model.sample("", "Warm up", options, 0, lambda _: True)

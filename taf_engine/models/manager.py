@@ -4,7 +4,6 @@ Each job returns the lines that say what it did. Its `emit` may raise to abandon
 """
 
 import json
-import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -15,11 +14,11 @@ import huggingface_hub
 from taf_engine.errors import TafError, first_line
 from taf_engine.events import Emit, Notice, Progress
 from taf_engine.languages import AUTO
-from taf_engine.models import bundle, catalogue, downloads, inventory, store, unpack
+from taf_engine.models import bundle, catalogue, downloads, inventory, passed_over, store, unpack
 from taf_engine.models.catalogue import PURPOSES
 from taf_engine.models.choice import Chooser
 from taf_engine.models.device import choose_device
-from taf_engine.models.inventory import Stored
+from taf_engine.models.inventory import Stored, size_in_words
 from taf_engine.options import Options
 
 HEADINGS = ("Model", "For", "Languages", "Licence", "Size", "State")
@@ -68,7 +67,9 @@ def pull(names: Sequence[str], options: Options, emit: Emit) -> list[str]:
         meant = [name if Path(name).is_dir() else inventory.full_name(name, known) or name for name in names]
         for name in meant:
             catalogue.warn_of_licence(name, emit)
-        models = [chooser.obtain(_role(name, options, emit), name) for name in meant]
+        roles = {name: _role(name, options, emit) for name in meant}
+        chooser.announce_downloads((role, [name]) for name, role in roles.items())
+        models = [chooser.obtain(role, name) for name, role in roles.items()]
     elif options.source == AUTO:
         emit(Notice("The spoken language is not named, so only the model for speech is installed."))
         models = list(chooser.take([("asr", options.targets[0])]).values())
@@ -87,9 +88,9 @@ def remove(names: Sequence[str]) -> list[str]:
         for model in (model for model in models if model.name == name):
             with store.locked(model.folder), tempfile.TemporaryDirectory(dir=store.home()) as scratch:
                 freed += sum(path.stat().st_size for path in model.folder.rglob("*") if path.is_file())
-                shutil.move(model.folder, scratch)  # so that it goes whole or not at all
+                model.folder.rename(Path(scratch, "old"))  # so that it goes whole or not at all
         freed += downloads.free(name, store.home())
-        lines.append(f"Removed {name}, which frees {_size(freed)}.")
+        lines.append(f"Removed {name}, which frees {size_in_words(freed)}.")
         if not Path(name).is_absolute() and (kept := downloads.repository(name)).exists():
             lines.append(f"Its download stays in {kept}, since another program may use it.")
     return lines
@@ -106,7 +107,7 @@ def export(path: Path, names: Sequence[str], overwrite: bool, emit: Emit) -> lis
         raise TafError("No model is installed. Install those of a run with taf models pull.")
     bundle.export(path, models, overwrite, emit)
     listed = ", ".join(dict.fromkeys(model.name for model in models))
-    return [f"Wrote {path} ({_size(path.stat().st_size)}) with {listed}."]
+    return [f"Wrote {path} ({size_in_words(path.stat().st_size)}) with {listed}."]
 
 
 def import_bundles(paths: Sequence[Path], emit: Emit) -> list[str]:
@@ -146,17 +147,13 @@ def _row(role: str, name: str, models: list[Stored]) -> Row:
     if entry := catalogue.find(name):
         licence = entry.licence + ", non-commercial" * entry.non_commercial
         row = replace(row, languages=" ".join(entry.pairs or entry.languages) or "all", licence=licence)
-        row = replace(row, size=f"~{_size(entry.download_mb * 10**6)}")
-        if name in inventory.passed_over():
+        row = replace(row, size=f"~{size_in_words(entry.download_mb * 10**6)}")
+        if name in passed_over.reasons():
             row = replace(row, state="passed over")
         elif "cpu" not in entry.machines:
             row = replace(row, state="for a GPU")
     if models:
         forms = ", ".join(sorted({model.form for model in models if model.whole}))
         state = f"installed ({forms})" if forms else "damaged"
-        row = replace(row, size=_size(sum(model.size for model in models)), state=state)
+        row = replace(row, size=size_in_words(sum(model.size for model in models)), state=state)
     return row
-
-
-def _size(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.{int(size < 1e7)}f} MB"

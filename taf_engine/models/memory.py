@@ -1,6 +1,8 @@
 """Fitting all the models of a run into a GPU's memory."""
 
+import json
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from taf_engine.models import catalogue, store
 from taf_engine.options import Options
@@ -18,13 +20,39 @@ def free_bytes(device: str) -> int:
     return int(torch.cuda.mem_get_info(device)[0] + torch.cuda.memory_reserved(device))
 
 
-def need(name: str, options: Options, model: store.Installed | None = None) -> int:
-    """In bytes. A model that the catalogue does not know is judged by its files."""
-    if entry := catalogue.find(name):
-        weights = entry.parameters_m * 1_000_000 * (4 if options.precision == "float32" else 2)
-    else:
-        weights = sum(store.read_manifest(model.folder)["files"].values()) if model else 0
-    return int(weights * HEADROOM) + WORKSPACE
+def need(name: str, options: Options, device: str, model: store.Installed | None = None) -> int:
+    """In bytes, at the precision that the device will load. A model outside the catalogue is judged by its files."""
+    if model and model.runtime == "onnx":
+        return 0  # a bundle brought it for the CPU
+    entry = catalogue.find(name)
+    if model:
+        config = json.loads((model.folder / "config.json").read_bytes())
+    else:  # of the catalogue's defaults, only Whisper is safe in float16
+        config = {"model_type": "whisper" if entry and entry.role == "asr" else ""}
+    parameters = entry.parameters_m * 1e6 if entry else _stored_parameters(model, config)
+    return int(parameters * _bytes_per_parameter(config, options, device) * HEADROOM) + WORKSPACE
+
+
+def _stored_parameters(model: store.Installed | None, config: Mapping[str, Any]) -> float:
+    if model is None:
+        return 0
+    files = list(model.source.glob(store.SAFETENSORS)) or model.source.glob(store.PICKLES)
+    published = config.get("dtype") or config.get("torch_dtype")
+    return sum(path.stat().st_size for path in files) / (2 if published in ("bfloat16", "float16") else 4)
+
+
+def _bytes_per_parameter(config: Mapping[str, Any], options: Options, device: str) -> int:
+    if device != "cuda" or options.precision == "float32":
+        return 4
+    from taf_engine.models import gpu
+
+    return gpu.precision(config, has_bfloat16()).itemsize
+
+
+def has_bfloat16() -> bool:
+    import torch
+
+    return bool(torch.cuda.is_bf16_supported(including_emulation=False))
 
 
 def largest_allowed(needs: Sequence[Mapping[str, int]], free: int) -> int:

@@ -6,7 +6,6 @@ outliers are first smoothed into the weights (Xiao et al., "SmoothQuant", 2023).
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 
 import numpy as np
 import onnx_ir as ir
@@ -14,6 +13,8 @@ from numpy.typing import NDArray
 from onnx_ir.passes import common as passes
 
 type Floats = NDArray[np.float32]
+type Peaks = dict[str | None, Floats]
+"""By activation name, the largest magnitude that each channel was seen to take."""
 
 SMOOTHING = 0.5  # the share of a channel's range that moves into the weights
 
@@ -22,13 +23,12 @@ def weight_products(graph: ir.Graph) -> dict[ir.Value, list[ir.Node]]:
     """The products with a constant matrix, grouped by the activation that they share."""
     groups: dict[ir.Value, list[ir.Node]] = defaultdict(list)
     for node in graph:
-        if node.op_type in ("MatMul", "Gemm") and node.inputs[0] and _weight(node) is not None:
+        if node.op_type in ("MatMul", "Gemm") and node.inputs[0] and _matrix(node):
             groups[node.inputs[0]].append(node)
     return groups
 
 
-def quantize(model: ir.Model, peaks: Mapping[str | None, Floats]) -> None:
-    """`peaks` holds, by activation name, the largest magnitude that each channel was seen to take."""
+def quantize(model: ir.Model, peaks: Peaks) -> None:
     model.opset_imports["com.microsoft"] = 1
     for activation, nodes in weight_products(model.graph).items():
         _replace(model.graph, activation, nodes, peaks[activation.name])
@@ -45,18 +45,26 @@ def quantize_columns(weight: Floats) -> tuple[NDArray[np.int8], Floats]:
     even = len(weight) // 2 * 2
     pairs = np.abs(weight[0:even:2] + weight[1:even:2]).max(axis=0)
     scale = np.maximum(np.maximum(np.abs(weight).max(axis=0), pairs), 1e-12) / 127
-    return np.rint(weight / scale).astype(np.int8), scale.astype(np.float32)
+    levels = weight / scale
+    return np.rint(levels, out=levels).astype(np.int8), scale.astype(np.float32)
 
 
-def _weight(node: ir.Node) -> Floats | None:
-    """The node's constant matrix as [inputs, outputs], if it has one."""
+def _matrix(node: ir.Node) -> tuple[ir.TensorProtocol, bool] | None:
+    """The node's constant matrix, if it has one, and whether the product transposes it."""
     value = node.inputs[1]
     transposed = bool(node.attributes.get_int("transB", 0))
     if value and (producer := value.producer()) and producer.op_type == "Transpose":
         value, transposed = producer.inputs[0], not transposed
     if value is None or value.const_value is None or len(value.const_value.shape) != 2:
         return None
-    return value.const_value.numpy().T if transposed else value.const_value.numpy()
+    return value.const_value, transposed
+
+
+def _joined_weights(nodes: list[ir.Node]) -> tuple[Floats, list[int]]:
+    """The nodes' matrices side by side, as a new array [inputs, outputs], and the width of each."""
+    matrices = filter(None, map(_matrix, nodes))
+    weights = [tensor.numpy().T if transposed else tensor.numpy() for tensor, transposed in matrices]
+    return np.concatenate(weights, axis=1), [weight.shape[1] for weight in weights]
 
 
 def _replace(graph: ir.Graph, activation: ir.Value, nodes: list[ir.Node], peak: Floats) -> None:
@@ -74,12 +82,12 @@ def _replace(graph: ir.Graph, activation: ir.Value, nodes: list[ir.Node], peak: 
         graph.register_initializer(named)
         return named
 
-    weights = [weight for node in nodes if (weight := _weight(node)) is not None]
-    weight = np.concatenate(weights, axis=1)
+    weight, widths = _joined_weights(nodes)
     # A channel that was quiet in calibration may not be in use, so none counts as far below the rest.
     peak = np.maximum(peak, max(float(np.median(peak)), 1e-6))
     smooth = peak**SMOOTHING / np.maximum(np.abs(weight).max(axis=1), 1e-6) ** (1 - SMOOTHING)
-    levels, scale = quantize_columns(weight * smooth[:, None])
+    weight *= smooth[:, None]
+    levels, scale = quantize_columns(weight)
 
     producer = activation.producer()
     never_negative = producer is not None and producer.op_type == "Relu"
@@ -92,8 +100,7 @@ def _replace(graph: ir.Graph, activation: ir.Value, nodes: list[ir.Node], peak: 
     product.producer().domain = "com.microsoft"  # type: ignore[union-attr]
     parts = [add("Mul", product, row_peak)]
     if len(nodes) > 1:
-        widths = constant(np.array([weight.shape[1] for weight in weights]))
-        split = ir.node("Split", [parts[0], widths], {"axis": -1}, num_outputs=len(nodes))
+        split = ir.node("Split", [parts[0], constant(np.array(widths))], {"axis": -1}, num_outputs=len(nodes))
         graph.insert_before(nodes[0], split)
         parts = list(split.outputs)
     for node, part in zip(nodes, parts, strict=True):

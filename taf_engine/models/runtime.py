@@ -1,7 +1,7 @@
 """Running a graph from `graphs`, and the ONNX Runtime way of doing so."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -42,20 +42,27 @@ def thread_count() -> int:
     return usable if usable <= 4 else min(max(usable // 2, 4), 8)
 
 
+def session_options() -> onnxruntime.SessionOptions:
+    settings = onnxruntime.SessionOptions()
+    settings.intra_op_num_threads = thread_count()
+    settings.log_severity_level = 3
+    # Threads spin between a graph's operators, but must leave the cores to the next model after it.
+    settings.add_session_config_entry("session.force_spinning_stop", "1")
+    return settings
+
+
+def open_session(path: Path) -> onnxruntime.InferenceSession:
+    """The session copies its weights. So no word waits for the disk, and Windows lets the model be removed."""
+    settings = session_options()
+    file = path.with_suffix(".weights")
+    weights = np.memmap(file, np.uint8, "r")
+    settings.add_external_initializers_from_files_in_memory([file.name], [weights], [len(weights)])
+    return onnxruntime.InferenceSession(path, settings, providers=["CPUExecutionProvider"], enable_fallback=False)
+
+
 class OnnxRunner:
-    def __init__(self, path: Path) -> None:
-        settings = onnxruntime.SessionOptions()
-        settings.intra_op_num_threads = thread_count()
-        settings.log_severity_level = 3
-        # Threads spin between a graph's operators, but must leave the cores to the next model after it.
-        settings.add_session_config_entry("session.force_spinning_stop", "1")
-        # Every page of the weights is read now. Otherwise new words would wait for the disk in mid-talk.
-        file = path.with_name(path.name.partition(".")[0] + ".weights")
-        self._weights = np.memmap(file, np.uint8, "r")
-        self._weights[::4096].sum()
-        settings.add_session_config_entry("session.use_external_initializer_file_buffers_directly", "1")
-        settings.add_external_initializers_from_files_in_memory([file.name], [self._weights], [len(self._weights)])
-        self._session = onnxruntime.InferenceSession(path, settings, providers=["CPUExecutionProvider"])
+    def __init__(self, path: Path, opener: Callable[[Path], onnxruntime.InferenceSession] = open_session) -> None:
+        self._session = opener(path)
         self._inputs = [(entry.name, entry.shape) for entry in self._session.get_inputs()]
         self._outputs = [entry.name for entry in self._session.get_outputs()]
         self._results = sum(not name.startswith("cache") for name in self._outputs)

@@ -8,6 +8,7 @@ import shutil
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Any
 
 import platformdirs
+import psutil
 from filelock import FileLock, Timeout
 
 from taf_engine.errors import TafError
@@ -22,14 +24,23 @@ from taf_engine.events import Emit, Notice, Progress
 from taf_engine.models import downloads
 
 MANIFEST = "manifest.json"
+SAFETENSORS, PICKLES = "model*.safetensors", "pytorch_model*.bin"
 CONVERSION = 1
 """Raise this when the converted files change, so that older ones are made again."""
 
 
+NO_SHARED_CACHE = "its layers cannot share one cache among several texts, as the futures need"
+
+
 class Unavailable(TafError):
-    def __init__(self, name: str, reason: str) -> None:
-        super().__init__(f"Cannot use the model {name}: {reason}.")
+    def __init__(self, name: str, reason: str, detail: str = "", lasting: bool = True) -> None:
+        """`reason` is in a user's words, and `detail` is for a technician. A lost connection is not `lasting`."""
+        self.name = name
         self.reason = reason
+        self.detail = detail
+        self.lasting = lasting
+        self.explanation = f"{reason} ({detail})" if detail else reason
+        super().__init__(f"Cannot use the model {name}: {self.explanation}.")
 
 
 @dataclass(frozen=True)
@@ -66,6 +77,8 @@ def obtain(role: str, name: str, form: str, emit: Emit) -> Installed:
 
 def opened(name: str, folder: Path) -> Installed:
     manifest = read_manifest(folder)
+    if manifest["runtime"] not in ("onnx", "torch"):
+        raise Unavailable(name, NO_SHARED_CACHE)
     return Installed(name, folder, folder / manifest["source"], manifest["runtime"])  # an imported source is relative
 
 
@@ -131,9 +144,26 @@ def _install(role: str, name: str, form: str, folder: Path, emit: Emit) -> None:
                     if "text" in latest:
                         emit(Progress(latest["text"], latest.get("fraction")))
             finally:
-                child.kill()
+                _kill_with_children(child)
                 child.wait()
                 with suppress(OSError, TafError), locked(folder):
                     shutil.rmtree(f"{folder}.partial")
-    if child.returncode:
-        raise Unavailable(name, latest.get("error", f"installing it stopped with status {child.returncode}"))
+    if "reason" in latest:
+        raise Unavailable(name, **latest)
+    if child.returncode:  # as when the system runs out of memory
+        raise Unavailable(name, "installing it was cut off", f"status {child.returncode}", lasting=False)
+
+
+def _kill_with_children(child: subprocess.Popen[bytes]) -> None:
+    """Returns once they have let go of their files."""
+    if child.returncode is not None:
+        return
+    with suppress(psutil.NoSuchProcess):
+        parent = psutil.Process(child.pid)
+        parent.suspend()  # so that it starts no more
+        for process in parent.children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+                while process.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.01)
+    child.kill()

@@ -6,7 +6,6 @@ for each future, and one pass extends them all.
 """
 
 from collections.abc import Sequence
-from typing import Protocol
 
 import numpy as np
 
@@ -17,18 +16,10 @@ type Branch = tuple[int, ...]
 """The tokens from the end of the trunk to a node. The empty branch is the trunk's last token."""
 
 
-class Tree(Protocol):
-    logits: dict[Branch, Floats]
-    """What may follow each branch that has been computed."""
-
-    def set_trunk(self, tokens: list[int]) -> None: ...
-
-    def grow(self, branches: Sequence[Branch]) -> None: ...
-
-
 class TokenTree:
     def __init__(self, run: Runner) -> None:
         self.logits: dict[Branch, Floats] = {}
+        """What may follow each branch that has been computed."""
         self._run = run
         self._trunk: list[int] = []
         self._slots: dict[Branch, int] = {}

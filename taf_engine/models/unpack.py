@@ -13,7 +13,7 @@ from typing import Any
 
 from taf_engine.errors import TafError, first_line
 from taf_engine.events import Emit
-from taf_engine.models import bundle, catalogue, inventory, store
+from taf_engine.models import bundle, catalogue, inventory, passed_over, store
 from taf_engine.models.choice import NOT_IN_BUNDLE
 
 MAX_FILES = 5000
@@ -51,7 +51,7 @@ def import_bundle(path: Path, emit: Emit) -> list[inventory.Stored]:
     try:
         with zipfile.ZipFile(path) as archive:
             size = _checked_size(archive, path.stat().st_size, nearest)
-            models, passed_over = _index(archive)
+            models, lacking = _index(archive)
             with tempfile.TemporaryDirectory(prefix=".taf-import-", dir=nearest) as scratch:
                 advance = bundle.progress(f"Importing {path.name}", size, emit)
                 for number, model in enumerate(models):
@@ -63,7 +63,7 @@ def import_bundle(path: Path, emit: Emit) -> list[inventory.Stored]:
         raise _refusal(path, error.strerror or first_line(error)) from error
     except _Refused as error:
         raise _refusal(path, str(error)) from error
-    inventory.remember({name: NOT_IN_BUNDLE for name in passed_over if catalogue.find(name)})
+    passed_over.remember(store.Unavailable(name, NOT_IN_BUNDLE) for name in lacking if catalogue.find(name))
     return [model for model in inventory.stored() if model.folder in [packed.folder for packed in models]]
 
 
@@ -96,7 +96,7 @@ def _index(archive: zipfile.ZipFile) -> tuple[list[_Packed], list[str]]:
             index = json.loads(file.read(MAX_INDEX_BYTES))
         if (index["format"], index["conversion"]) != (bundle.FORMAT, store.CONVERSION):
             raise _Refused("another release of this program made it. Export it again with this one")
-        models, passed_over = [_Packed(**entry) for entry in index["models"]], list(index["passed_over"])
+        models, lacking = [_Packed(**entry) for entry in index["models"]], list(index["passed_over"])
         if len({model.folder for model in models}) < max(len(models), 1):
             raise ValueError("it lists no model, or one twice")
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
@@ -109,7 +109,7 @@ def _index(archive: zipfile.ZipFile) -> tuple[list[_Packed], list[str]]:
         raise _Refused(f"{min(odd)[:80]!r} is {'missing' if min(odd) in listed else 'not on its list of files'}")
     if len(listed) != len(archive.namelist()):
         raise _Refused("it holds a file twice")
-    return models, passed_over
+    return models, lacking
 
 
 def _extract(archive: zipfile.ZipFile, model: _Packed, folder: Path, advance: Callable[[int], None]) -> None:
