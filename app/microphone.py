@@ -5,7 +5,6 @@ cannot see: a sound server's single sources, and the loopback of what the comput
 """
 
 import queue
-import re
 import sys
 import threading
 from collections.abc import Generator
@@ -14,14 +13,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from app.inputs import LOOPBACK, SERVER, SOUND_SERVERS, Entry, choose, distinct
 from taf_engine.errors import TafError, first_line
 from taf_engine.live.capture import Device
 from taf_engine.protocols import Floats
 
 BLOCKS_PER_S = 20
 STALL_S = 3.0
-_SOUND_SERVERS = ("default", "pulse", "pipewire", "sysdefault")
-"""ALSA's ways to a sound server, which claim dozens of channels that they do not have."""
 _port_audio_in_use, _listing = threading.Lock(), threading.Lock()
 
 
@@ -31,7 +29,6 @@ class _PortAudioInput:
     rate: float
     index: int
     channels: int
-    default: bool
 
     def record(self) -> Generator[Floats]:
         audio = _sounddevice()
@@ -66,32 +63,36 @@ class _ServerInput:
 
 
 def input_names() -> list[str]:
-    devices: list[Device] = []
+    hardware: list[Entry] = []
     with suppress(TafError):  # starting the default microphone will say what is wrong
-        devices += _port_audio_inputs()
-    return list(dict.fromkeys(device.name for device in (*devices, *_server_inputs())))
+        hardware, _ = _port_audio_entries()
+    return [entry.name for entry in distinct(hardware + _server_entries())]
 
 
 def find_input(name: str) -> Device:
     """The input with this name, or with this in its name. With no name, the system's default microphone."""
-    hardware = _port_audio_inputs()
-    if not name:
-        if not hardware:
-            raise TafError("No microphone was found. Plug one in, or check the system's sound settings.")
-        return max(hardware, key=lambda device: device.default)
-    devices: list[Device] = [*hardware, *_server_inputs()]
-    # ALSA puts the card's number in its name, and may give it another when it is plugged in again.
-    part = re.sub(r" \(hw:\d+,\d+\)$", "", name).casefold()
-    matches = [device for device in devices if name == device.name]
-    matches = matches or [device for device in devices if part in device.name.casefold()]
-    if len({device.name for device in matches}) != 1:
-        problem = "More than one microphone matches" if matches else "No microphone matches"
-        names = ", ".join(dict.fromkeys(device.name for device in devices))
-        raise TafError(f"{problem} {name!r}. " + (f"Choose from: {names}." if names else "None was found."))
-    return matches[0]
+    hardware, default = _port_audio_entries()
+    if name:
+        return _device(choose(name, hardware + _server_entries()))
+    if not hardware:
+        advice = "Plug one in, or check the system's sound settings."
+        raise TafError(f"No microphone was found. {advice}")
+    # A listed entry comes first, since it has the whole name.
+    entries = distinct(hardware) + hardware
+    defaults = (entry for entry in entries if entry.details["index"] == default)
+    return _device(next(defaults, hardware[0]))
 
 
-def _port_audio_inputs() -> list[_PortAudioInput]:
+def _device(entry: Entry) -> Device:
+    details = entry.details
+    if entry.api in (SERVER, LOOPBACK):
+        return _ServerInput(entry.name, details)
+    channels = min(details["max_input_channels"], 2 if entry.name in SOUND_SERVERS else 64)
+    return _PortAudioInput(entry.name, details["default_samplerate"], details["index"], channels)
+
+
+def _port_audio_entries() -> tuple[list[Entry], int]:
+    """Every host API's inputs, and the index of the default one."""
     audio = _sounddevice()
     # PortAudio's list stays frozen until it is restarted, which would break an open stream.
     with _listing:
@@ -102,27 +103,26 @@ def _port_audio_inputs() -> list[_PortAudioInput]:
             finally:
                 _port_audio_in_use.release()
         devices, default = audio.query_devices(), audio.default.device[0]
-    return [
-        _PortAudioInput(
-            device["name"],
-            device["default_samplerate"],
-            device["index"],
-            min(device["max_input_channels"], 2 if device["name"] in _SOUND_SERVERS else 64),
-            default=device["index"] == default,
-        )
-        for device in devices
-        if device["max_input_channels"]
-    ]
+        apis = [api["name"] for api in audio.query_hostapis()]
+    inputs = [device for device in devices if device["max_input_channels"]]
+    return [Entry(device["name"], apis[device["hostapi"]], device) for device in inputs], default
 
 
-def _server_inputs() -> list[_ServerInput]:
-    inputs = []
+def _server_entries() -> list[Entry]:
+    sources = []
     if library := _soundcard():
-        for source in library.all_microphones(include_loopback=sys.platform != "darwin"):
-            with suppress(IndexError):  # it has just gone
-                name = f"System audio: {source.name.removeprefix('Monitor of ')}" if source.isloopback else source.name
-                inputs.append(_ServerInput(name, source))
-    return inputs
+        # On Windows it fails on a thread that has not started COM. PortAudio's inputs still work.
+        with suppress(RuntimeError):
+            sources = library.all_microphones(include_loopback=sys.platform != "darwin")
+    entries = []
+    for source in sources:
+        with suppress(IndexError, RuntimeError):  # it has just gone
+            if source.isloopback:
+                name = f"System audio: {source.name.removeprefix('Monitor of ')}"
+                entries.append(Entry(name, LOOPBACK, source))
+            else:
+                entries.append(Entry(source.name, SERVER, source, str(source.id)))
+    return entries
 
 
 def _sounddevice() -> Any:
