@@ -1,4 +1,4 @@
-"""Futures from a server: a mock on loopback, which answers as llama.cpp does."""
+"""Futures from a server: a mock on loopback, which answers as llama.cpp or Ollama does."""
 
 import json
 import threading
@@ -15,6 +15,7 @@ from taf_engine.models.remote import RemoteModel
 from taf_engine.options import Options
 
 KEY = "sk-very-secret"
+CHAT = "Sure! How can I help?"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -23,13 +24,31 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.answer(body, {"choices": [{"text": self.server.text or f" seed {body['seed']}"}]})
+        if self.server.ollama:
+            self.answer_as_ollama(body)
+        elif self.path == "/v1/completions":
+            text = self.server.text or f" seed {body['seed']}"
+            self.answer(body, {"choices": [{"text": text}], "system_fingerprint": "b9222"})
+        else:
+            self.answer(body, {"error": "File Not Found"}, 404)
 
-    def answer(self, body, reply):
+    def answer_as_ollama(self, body):
+        """With the fields of Ollama 0.24."""
+        if self.path.endswith("/v1/completions"):
+            choice = {"text": CHAT, "index": 0, "finish_reason": "length"}
+            self.answer(body, {"system_fingerprint": "fp_ollama", "choices": [choice]})
+            return
+        assert body["stream"] is False
+        reply = {"response": f" seed {body['options']['seed']}", "done": True}
+        if not body.get("raw"):
+            reply |= {"response": CHAT, "context": [1, 2]}
+        self.answer(body, reply | self.server.raw_fields, self.server.raw_status)
+
+    def answer(self, body, reply, status=None):
         server = self.server
         server.requests.append(SimpleNamespace(path=self.path, body=body, key=self.headers["Authorization"]))
         with suppress(OSError):
-            self.send_response(server.status)
+            self.send_response(status or server.status)
             self.send_header("Location", "/elsewhere")
             self.end_headers()
             while not server.prompt.wait(0.02):
@@ -47,6 +66,7 @@ class Server(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}"
         self.requests, self.status, self.text, self.reply = [], 200, "", b""
+        self.ollama, self.raw_status, self.raw_fields = False, 200, {}
         self.prompt = threading.Event()
         self.prompt.set()
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
@@ -151,6 +171,7 @@ def test_a_server_that_trickles_is_given_up_and_not_used_again_until_it_is_fast(
         (503, KEY, "HTTP 503"),
         (200, f"<html>{KEY}", "does not answer as"),
         (200, '{"data": [{"id": "m"}], "choices": [{"text": null}]}', "does not answer as"),
+        (200, '{"object": "list", "data": null}', "has no model"),
         pytest.param(200, " " * 2_000_000, "sends more than", id="endless"),
     ],
 )
@@ -162,6 +183,67 @@ def test_a_bad_answer_is_named_and_the_key_stays_out_of_it(server, caplog, statu
     assert reason in notice
     assert KEY not in notice + caplog.text
     assert all(request.path.startswith("/v1/") for request in server.requests)
+
+
+@pytest.mark.parametrize(("ending", "root"), [("", ""), ("/v1#a:1b", ""), ("/llm/v1", "/llm")])
+def test_ollama_is_asked_for_raw_continuations(server, ending, root):
+    server.ollama = True
+    client = Client(server.address + ending, top_k=7)
+    server.requests.clear()
+    samples = client.sample(context="Hello.")
+    assert len(set(samples)) == 4
+    assert all(sample.startswith(" seed") for sample in samples)
+    assert [request.path for request in server.requests] == [f"{root}/api/generate"] * 4
+    last = server.requests[-1]
+    assert (last.body["prompt"], last.key) == ("Hello. I want", f"Bearer {KEY}")
+    expected = {"num_predict": 6, "top_k": 7, "top_p": 1, "temperature": 1, "repeat_penalty": 1}
+    assert expected.items() <= last.body["options"].items()
+    assert client.notices == []
+
+
+@pytest.mark.parametrize(
+    ("ending", "status", "fields", "reason"),
+    [
+        ("", 400, {"error": f"raw mode does not support {KEY}"}, "use llama.cpp or vLLM"),
+        ("", 404, {}, "use llama.cpp or vLLM"),
+        ("", 200, {"response": CHAT, "context": [1, 2]}, "gives chat replies"),
+        ("", 200, {"response": CHAT, "remote_host": "elsewhere"}, "gives chat replies"),
+        ("#big:120b-cloud", 200, {"response": CHAT}, "gives chat replies"),
+        ("", 200, {"response": None}, "does not answer as"),
+        ("", 200, {"response": " " * 2_000_000}, "sends more than"),
+        ("", 307, {}, "a redirect, which is never followed"),
+        ("", 401, {"error": KEY}, "wants another key"),
+    ],
+)
+def test_an_ollama_that_will_not_continue_gives_no_futures(server, ending, status, fields, reason):
+    server.ollama, server.raw_status, server.raw_fields = True, status, fields
+    client = Client(server.address + ending)
+    for _ in range(4):
+        client.wait(60)
+    (notice,) = client.notices
+    assert reason in notice
+    assert KEY not in notice
+    assert "/elsewhere" not in [request.path for request in server.requests]
+
+
+def test_ollama_may_take_another_servers_place_and_give_it_back(server):
+    client = Client(server.address)
+    samples = client.sample()
+    server.ollama = True
+    assert client.sample() == samples
+    server.ollama = False
+    assert client.sample() == []
+    client.wait(60)
+    assert client.sample() == samples
+
+
+def test_ollama_has_the_same_deadline(server, monkeypatch):
+    server.ollama = True
+    client = Client(server.address)
+    monkeypatch.setattr(remote, "DEADLINE_S", 0.2)
+    server.prompt.clear()
+    assert client.sample() == []
+    assert "took over 0.2 s" in client.notices[0]
 
 
 def test_no_proxy_is_used(server, monkeypatch):

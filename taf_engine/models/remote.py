@@ -2,6 +2,9 @@
 
 Each future is a request of its own, since llama.cpp refuses an `n` above its number of slots. Both
 servers batch such requests, and by default keep the cache of the prompt that they share.
+
+Ollama's /v1/completions wraps the prompt in a chat template, and so replies to the speaker. Its
+answers give it away. They are dropped, and it is asked through its own API from then on.
 """
 
 import asyncio
@@ -36,10 +39,20 @@ MAX_REPLY_BYTES = 1_000_000
 BYTES_PER_TOKEN = 4
 # Plain top-k sampling. Each server, and a model's own settings, have other defaults.
 _SAMPLING = {"temperature": 1.0, "top_p": 1.0, "min_p": 0.0, "repetition_penalty": 1.0, "stop": ["\n"]}
+_OLLAMA_PENALTIES = {"repeat_penalty": 1.0, "presence_penalty": 0.0, "frequency_penalty": 0.0}
+_OLLAMA_FINGERPRINT = "fp_ollama"
+_OLLAMA_ONLY_CHATS = (
+    "is Ollama, and gives chat replies where continuations are needed{}. "
+    "Give --lm Ollama's own address and a model on its disk, or use llama.cpp or vLLM"
+)
 
 
 class _Failure(Exception):
     """In our own words: what a server says might quote the key."""
+
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status
 
 
 @dataclass(frozen=True)
@@ -53,7 +66,9 @@ class RemoteModel:
         """`emit` is told when the server fails and when it is back. A `#name` after the address picks a model."""
         check_address(options.lm)
         address, self._named = urldefrag(options.lm)
-        self._base = address.rstrip("/").removesuffix("/completions").removesuffix("/v1") + "/v1"
+        self._root = address.rstrip("/").removesuffix("/completions").removesuffix("/v1")
+        self._base = f"{self._root}/v1"
+        self._is_ollama = False
         key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (key.isascii() and key.isprintable()):
             raise TafError(f"{KEY_VARIABLE} holds a character that no key has.")
@@ -140,10 +155,10 @@ class RemoteModel:
         session = aiohttp.ClientSession(connector=connector, headers=self._headers, auto_decompress=False)
         try:
             async with session, asyncio.timeout(deadline_s):
-                model = self._model = self._model or (await self._ask(session, "models"))["data"][0]["id"]
-                requests = (self._ask(session, "completions", {**body, "model": model, "seed": seed}) for seed in seeds)
-                replies = await asyncio.gather(*requests)
-                samples = [reply["choices"][0]["text"].replace("\ufffd", "") for reply in replies]
+                model = self._model = self._model or await self._first_model(session)
+                bodies = [{**body, "model": model, "seed": seed} for seed in seeds]
+                texts = await self._continuations(session, bodies)
+                samples = [text.replace("\ufffd", "") for text in texts]
                 return _Answer(samples, time.monotonic() - started)
         except TimeoutError:
             raise
@@ -154,19 +169,67 @@ class RemoteModel:
         except AttributeError, LookupError, RecursionError, TypeError, ValueError:
             raise _Failure("does not answer as OpenAI's completions do") from None
 
+    async def _first_model(self, session: aiohttp.ClientSession) -> Any:
+        models = (await self._ask(session, "v1/models"))["data"]
+        if not models:
+            raise _Failure("has no model")
+        return models[0]["id"]
+
+    async def _continuations(self, session: aiohttp.ClientSession, bodies: list[Any]) -> list[str]:
+        if not self._is_ollama:
+            requests = (self._ask(session, "v1/completions", body) for body in bodies)
+            replies = await asyncio.gather(*requests)
+            fingerprints = [reply.get("system_fingerprint") for reply in replies]
+            if _OLLAMA_FINGERPRINT not in fingerprints:
+                return [reply["choices"][0]["text"] for reply in replies]
+            self._is_ollama = True
+        raw_requests = (self._ask_ollama(session, body) for body in bodies)
+        return list(await asyncio.gather(*raw_requests))
+
+    async def _ask_ollama(self, session: aiohttp.ClientSession, body: dict[str, Any]) -> Any:
+        try:
+            reply = await self._ask(session, "api/generate", _for_ollama(body))
+        except _Failure as failure:
+            # 400 is for a model with no raw mode. The others come from a gateway that passes
+            # only /v1, or from another server that has taken Ollama's place.
+            if failure.status not in (400, 404, 405):
+                raise
+            self._is_ollama = False
+            detail = f" (HTTP {failure.status} from /api/generate)"
+            raise _Failure(_OLLAMA_ONLY_CHATS.format(detail)) from None
+        # Only a templated answer has a context. A cloud model's template is out of Ollama's hands.
+        in_cloud = reply.get("remote_host") or body["model"].endswith((":cloud", "-cloud"))
+        if in_cloud or reply.get("context"):
+            raise _Failure(_OLLAMA_ONLY_CHATS.format(""))
+        return reply["response"]
+
     async def _ask(self, session: aiohttp.ClientSession, path: str, body: dict[str, Any] | None = None) -> Any:
         method = "POST" if body else "GET"
-        async with session.request(method, f"{self._base}/{path}", json=body, allow_redirects=False) as response:
+        url = f"{self._root}/{path}"
+        async with session.request(method, url, json=body, allow_redirects=False) as response:
             if response.status in (401, 403):
                 raise _Failure(f"wants another key in {KEY_VARIABLE} (HTTP {response.status})")
             if response.status != 200:
                 moved = ", a redirect, which is never followed" * (300 <= response.status < 400)
-                raise _Failure(f"answers with HTTP {response.status}{moved}")
+                raise _Failure(f"answers with HTTP {response.status}{moved}", response.status)
             try:
                 await response.content.readexactly(MAX_REPLY_BYTES + 1)
             except asyncio.IncompleteReadError as whole:
                 return json.loads(whole.partial.decode(errors="replace"))
             raise _Failure(f"sends more than {MAX_REPLY_BYTES:,} bytes")
+
+
+def _for_ollama(body: dict[str, Any]) -> dict[str, Any]:
+    """The same request for /api/generate, where `raw` turns the template off."""
+    same = ("seed", "temperature", "top_k", "top_p", "min_p", "stop")
+    options = {name: body[name] for name in same}
+    return {
+        "model": body["model"],
+        "prompt": body["prompt"],
+        "raw": True,
+        "stream": False,
+        "options": {**options, **_OLLAMA_PENALTIES, "num_predict": body["max_tokens"]},
+    }
 
 
 def _after_word(text: str, sample: str) -> str:
