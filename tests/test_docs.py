@@ -31,3 +31,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
                 assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings], (
                     page.name
                 )
+
+
+def test_ci_runs_the_readmes_test_command():
+    readme, script = ((DOCS.parent / name).read_text("utf-8") for name in ("README.md", ".ci/run"))
+    (command,) = (line for line in readme.splitlines() if line.endswith(" pytest"))
+    assert command in script.splitlines()

@@ -23,8 +23,8 @@ from taf_engine.models.torch_runtime import TorchRunner
 
 def convert(role: str, source: Path, folder: Path, floats: Path | None = None) -> None:
     """Fill `folder` with all but the weights. Given `floats`, write the float32 graphs for a CPU there."""
+    loaded = graphs.load(role, source)  # first, since the memory peaks here
     tokenizer = transformers.AutoTokenizer.from_pretrained(source, trust_remote_code=False)
-    loaded = graphs.load(role, source)
     shutil.copyfile(source / "config.json", folder / "config.json")
     tokenizer.save_pretrained(folder)
     graph = next(iter(loaded.values()))
