@@ -280,3 +280,37 @@ def test_the_check_script_passes_on_tiny_shapes(capture, capsys):
     assert gpu_check.main(["--tiny", "--device", "cpu"]) == 0
     assert json.loads(capsys.readouterr().out)["agrees_with_eager"]
     assert capture.replays > 50
+
+
+def test_a_rehearsed_language_model_captures_nothing_in_the_talk(capture, tmp_path):
+    runners = language_models(tmp_path)
+    static_runtime.rehearse({"continue": runners[0]})
+    rehearsed = capture.graphs
+    trees = [TokenTree(runner) for runner in runners]
+    for length in (90, 20, 200, 300):
+        for tree in trees:
+            tree.set_trunk([1 + token % 199 for token in range(length)])
+            tree.grow([(8,), (9,)])
+        np.testing.assert_allclose(trees[0].logits[9,], trees[1].logits[9,], atol=2e-3)
+    assert capture.graphs == rehearsed
+
+
+def test_a_rehearsed_translator_captures_nothing_in_the_talk(family, capture):
+    model = family("madlad")
+    fast, _ = both("mt", model.folders["source"])
+    static_runtime.rehearse(fast)
+    rehearsed = capture.graphs
+    sources = [*SOURCES[:3], " ".join(SOURCES)]
+    for some in (sources[:1], sources):
+        expected = [model.generate(source, "de") for source in some]
+        assert greedy(model.translator(fast, "de"), some) == expected
+    assert capture.graphs == rehearsed
+
+
+def test_a_rehearsed_whisper_captures_nothing_in_the_talk(whisper, capture):
+    runners = both("asr", whisper)
+    static_runtime.rehearse(runners[0])
+    rehearsed = capture.graphs
+    window = np.random.default_rng(0).normal(size=(1, 80, 3000)).astype(np.float32)
+    walk([[listening(each, window) for each in runners]], steps=4, longest=10)
+    assert capture.graphs == rehearsed

@@ -11,14 +11,16 @@ from torch import nn
 from taf_engine.models import graphs
 from taf_engine.models.card import Card
 from taf_engine.models.runtime import Runner
-from taf_engine.models.static_runtime import static_runners
+from taf_engine.models.static_runtime import rehearse, static_runners
 
 
 def load(role: str, source: Path, device: str, exact: bool, notify: Callable[[str], None]) -> dict[str, Runner]:
     """With `exact`, in float32."""
     config = json.loads((source / "config.json").read_bytes())
     dtype = torch.float32 if exact else precision(config, torch.cuda.is_bf16_supported(including_emulation=False))
-    return runners(graphs.load(role, source, dtype), device, notify)
+    ready = runners(graphs.load(role, source, dtype), device, notify)
+    rehearse(ready)
+    return ready
 
 
 def runners(loaded: Mapping[str, graphs.Graph], device: str, notify: Callable[[str], None]) -> dict[str, Runner]:

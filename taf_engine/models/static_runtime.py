@@ -1,8 +1,9 @@
 """The GPU's runners: every pass is padded to one of a few shapes, and ends in one small read-back."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -11,16 +12,21 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from taf_engine.models.card import Card
-from taf_engine.models.graphs import Graph
+from taf_engine.models.graphs import Attend, Graph
 from taf_engine.models.runtime import MASKED, Cache, Runner, causal_mask
 from taf_engine.models.slots import SCRATCH, no_slots, static_cache
 from taf_engine.protocols import Floats
 
 type Arrays = Sequence[NDArray[Any]]
+type Pass = tuple[Arrays, list[Cache]]
 
 SHORTLIST = 1024
 """The likeliest tokens of a row that are read back. It is more than the largest --top-k."""
 LEAST_ROWS, LEAST_TOKENS, LEAST_SOURCE, LEAST_SLOTS = 4, 16, 32, 256
+USUAL_TOKENS, USUAL_SLOTS = (16, 32, 64, 128, 256), (256, 512)
+"""The shapes of a tree's passes under the default options."""
+USUAL_SOURCES, USUAL_TARGETS = (32, 64, 128), (16, 32, 64, 128)
+"""Those of a translator's, for sentences of up to about 80 words."""
 
 
 def static_runners(graphs: Mapping[str, Graph], card: Card, shortlist: int = SHORTLIST) -> dict[str, Runner]:
@@ -30,6 +36,16 @@ def static_runners(graphs: Mapping[str, Graph], card: Card, shortlist: int = SHO
     if "listen" in graphs:  # beams look at tokens of any rank, once the suppressed ones are gone
         return {"listen": _put_off, "transcribe": TreeRunner(graphs["transcribe"], card, 0, graphs["listen"])}
     return {name: TreeRunner(graph, card, shortlist) for name, graph in graphs.items()}
+
+
+def rehearse(runners: Mapping[str, Runner]) -> None:
+    """Capture the usual shapes now. At its first use, each would hold up a word of the talk."""
+    for runner in runners.values():
+        if isinstance(runner, TreeRunner | DecodeRunner):
+            for inputs, caches in runner.usual_passes():
+                if runner.card.captures:
+                    runner(inputs, *caches)
+                caches.clear()  # or its slots would still be taken when the next pass picks its own
 
 
 def bucket(size: int, least: int) -> int:
@@ -66,6 +82,22 @@ class TreeRunner:
         if heads:
             results[1] = results[1][..., slots.numbers]
         return results, [slots]
+
+    def usual_passes(self) -> Iterator[Pass]:
+        if isinstance(self._graph, Attend):
+            return  # its shapes depend on the heads, which are not yet chosen
+        cross: list[Cache] = []
+        if self._encoder:
+            config = self._graph.model.config
+            shape = (1, config.num_mel_bins, 2 * config.max_source_positions)
+            cross = [[np.ones(shape, np.float32)]]
+        # The widest come first, since a cache that grows drops its graphs.
+        for width, length in product(reversed(USUAL_SLOTS), reversed(USUAL_TOKENS)):
+            new = length // 2 + 1
+            past = width - 1 - new  # one slot is the scratch
+            tokens = np.ones((1, new), np.int64)
+            inputs: Arrays = [tokens, tokens, causal_mask(new, past), np.zeros(1, np.int64)]
+            yield inputs, [*cross, [self._empty.grown(past)]]
 
     def _pass(self, arrays: Arrays, width: int, rows: int, features: Floats | None) -> list[Floats]:
         card = self.card
@@ -118,6 +150,15 @@ class DecodeRunner:
         target = np.concatenate([*past, new], axis=1)
         logits, attention = self.card.attempt(lambda: self._pass(target, sources, source_mask))
         return [logits, attention[..., : sources.shape[1]]], [target]
+
+    def usual_passes(self) -> Iterator[Pass]:
+        for columns in reversed(USUAL_SOURCES):
+            sources = np.ones((LEAST_ROWS, min(columns, self._positions)), np.int64)
+            source_mask = np.zeros((LEAST_ROWS, 1, 1, sources.shape[1]), np.float32)
+            for length in reversed(USUAL_TARGETS):
+                if length <= min(2 * columns, self._positions):
+                    target = np.ones((LEAST_ROWS, length), np.int64)
+                    yield [target, causal_mask(length, 0), source_mask], [[sources], []]
 
     def _pass(self, target: NDArray[np.int64], sources: NDArray[np.int64], source_mask: Floats) -> list[Floats]:
         card = self.card
