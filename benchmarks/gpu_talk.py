@@ -241,7 +241,8 @@ def measure(role: str, tiny: bool, device: str, folder: Path) -> tuple[dict[str,
     notices: list[str] = []
     figures: dict[str, Any] = {"generate_ms": round(np.median(baseline))}
     with noting_memory(figures, device):
-        work = {"lm": imagining, "mt": translating, "asr": hearing}[role](model, folder, notices.append)
+        prepare = {"lm": imagining, "mt": translating, "asr": hearing}[role]
+        work = prepare(model, folder, notices.append)
         figures["warm_up_ms"] = round(times_ms(work, playings[1][:1])[0])  # as the loader's
         times = np.array([times_ms(work, steps) for steps in playings])
     figures["weights_gb"] = round(sum(each.nbytes for each in model.parameters()) / 1e9, 2)

@@ -1,4 +1,4 @@
-"""The GPU path on a CUDA card, against eager passes on the CPU. Any notice of a slowdown is a failure."""
+"""The GPU path on a CUDA card, against eager passes on the CPU. A slowdown is a failure."""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
