@@ -22,7 +22,7 @@ from taf_engine.models.torch_runtime import TorchRunner
 from taf_engine.options import Options
 
 # ruff: noqa: F811
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")
+pytestmark = [pytest.mark.gpu, pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card")]
 
 
 def both(role, folder, notify=pytest.fail, exact=True):
