@@ -8,7 +8,10 @@ import platformdirs
 
 
 def config_folder() -> Path:
-    return Path(os.environ.get("TAF_CONFIG") or platformdirs.user_config_path("taf-captions", appauthor=False))
+    return Path(
+        os.environ.get("TAF_CONFIG")
+        or platformdirs.user_config_path("taf-captions", appauthor=False)
+    )
 
 
 def journal_folder() -> Path:

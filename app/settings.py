@@ -6,12 +6,21 @@ from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 from app.folders import config_folder, write_private
-from app.stage.look import Look
+from app.look import Look
 from taf_engine.errors import TafError, first_line
 from taf_engine.options import Options
 
 FORMAT = 1
-KEPT_OPTIONS = ("source", "target", "policy", "threshold", "held_tokens", "wait", "segment", "glossary")
+KEPT_OPTIONS = (
+    "source",
+    "target",
+    "policy",
+    "threshold",
+    "held_tokens",
+    "wait",
+    "segment",
+    "glossary",
+)
 """Those that the window shows. A stored option that nobody can see would be a trap."""
 
 
@@ -37,11 +46,16 @@ def load() -> Settings:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}, from a later release")
-        return Settings(str(stored["current"]), {name: _setup(entry) for name, entry in stored["setups"].items()})
+        return Settings(
+            str(stored["current"]),
+            {name: _setup(entry) for name, entry in stored["setups"].items()},
+        )
     except FileNotFoundError:
         return Settings()
     except (AttributeError, KeyError, OSError, TafError, TypeError, ValueError) as error:
-        raise TafError(f"Cannot read {path} ({first_line(error)}). It is left alone, and nothing is saved.") from error
+        raise TafError(
+            f"Cannot read {path} ({first_line(error)}). It is left alone, and nothing is saved."
+        ) from error
 
 
 def save(name: str, setup: Setup | None) -> Settings:
@@ -54,7 +68,9 @@ def save(name: str, setup: Setup | None) -> Settings:
         settings.current = next(iter(settings.setups), Settings.current)
     path = config_folder() / "settings.json"
     try:
-        write_private(path, json.dumps({"format": FORMAT, **asdict(settings)}, indent=2, ensure_ascii=False))
+        write_private(
+            path, json.dumps({"format": FORMAT, **asdict(settings)}, indent=2, ensure_ascii=False)
+        )
     except OSError as error:
         raise TafError(f"Cannot write {path}: {error.strerror}.") from error
     return settings
@@ -69,6 +85,8 @@ def _setup(entry: dict[str, Any]) -> Setup:
         raise TypeError("journal must be true or false")
     for setting in fields(Look):
         value, limits = getattr(setup.look, setting.name), setting.metadata.get("limits")
-        if type(value) is not type(setting.default) or (limits and not limits[0] <= value <= limits[1]):
+        if type(value) is not type(setting.default) or (
+            limits and not limits[0] <= value <= limits[1]
+        ):
             raise ValueError(f"{setting.name} cannot be {value!r}")
     return setup

@@ -22,16 +22,18 @@ import torch
 import transformers
 from faster_whisper.feature_extractor import FeatureExtractor
 
-from taf_engine.models import gpu, graphs, memory
-from taf_engine.models.families import Frame
 from taf_engine.models.gpu_check import as_text, write_folder
-from taf_engine.models.language_model import CausalModel
-from taf_engine.models.runtime import Runner
-from taf_engine.models.static_runtime import rehearse
-from taf_engine.models.token_tree import TokenTree
-from taf_engine.models.translator import Seq2Seq
-from taf_engine.models.vocabulary import Vocabulary
-from taf_engine.models.whisper import BEAMS, FULL_WINDOW_S
+from taf_engine.models.language.causal import CausalModel
+from taf_engine.models.recognisers.whisper import BEAMS, FULL_WINDOW_S
+from taf_engine.models.runtimes import graphs
+from taf_engine.models.runtimes.cuda import gpu
+from taf_engine.models.runtimes.cuda.static_runners import rehearse
+from taf_engine.models.runtimes.runner import Runner
+from taf_engine.models.runtimes.token_tree import TokenTree
+from taf_engine.models.store import gpu_fit
+from taf_engine.models.translators.families import Frame
+from taf_engine.models.translators.translator import Seq2Seq
+from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import SAMPLE_RATE
 
@@ -246,7 +248,7 @@ def measure(role: str, tiny: bool, device: str, folder: Path) -> tuple[dict[str,
         figures["warm_up_ms"] = round(times_ms(work, playings[1][:1])[0])  # as the loader's
         times = np.array([times_ms(work, steps) for steps in playings])
     figures["weights_gb"] = round(sum(each.nbytes for each in model.parameters()) / 1e9, 2)
-    figures["estimate_gb"] = round(memory.need(NAMES[role], OPTIONS) / 1e9, 2)
+    figures["estimate_gb"] = round(gpu_fit.need(NAMES[role], OPTIONS, "cuda") / 1e9, 2)
     figures |= {"first_ms": summary(times[0]), "second_ms": summary(times[1]), "notices": notices}
     return figures, times
 

@@ -17,9 +17,16 @@ def check_address(name: str) -> None:
     if not is_address(name):
         return
     if "@" in name.partition("#")[0] or "?" in name:
-        raise TafError(f"The address in --lm may hold no user, password or query. Put a key in {KEY_VARIABLE}.")
+        raise TafError(
+            f"The address in --lm may hold no user, password or query. Put a key in {KEY_VARIABLE}."
+        )
     with suppress(ValueError):
         parts = urlsplit(name)
-        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and name.split() == [name]:
+        if (
+            parts.scheme in ("http", "https")
+            and parts.hostname
+            and parts.port != 0
+            and name.split() == [name]
+        ):
             return
     raise TafError("The address in --lm must look like http://HOST:PORT or https://HOST/v1.")

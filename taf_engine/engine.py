@@ -3,21 +3,26 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from taf_engine import sentences
 from taf_engine.errors import Supervise, unsupervised
 from taf_engine.events import Emit, Pending, Withdrawn
-from taf_engine.futures import Imagination
-from taf_engine.languages import language
-from taf_engine.open_sentence import OpenSentence
 from taf_engine.options import Options
 from taf_engine.protocols import Models
-from taf_engine.speculation import Guess, speculate
-from taf_engine.words import joined, words_of
+from taf_engine.text import sentences
+from taf_engine.text.languages import language
+from taf_engine.text.words import joined, words_of
+from taf_engine.translation.futures import Imagination
+from taf_engine.translation.open_sentence import OpenSentence
+from taf_engine.translation.speculation import Guess, speculate
 
 
 class Engine:
     def __init__(
-        self, options: Options, models: Models, emit: Emit, preview: int = 0, supervise: Supervise = unsupervised
+        self,
+        options: Options,
+        models: Models,
+        emit: Emit,
+        preview: int = 0,
+        supervise: Supervise = unsupervised,
     ) -> None:
         """`preview` is how many pending words to decode for display. It never changes what is committed."""
         self.options = options
@@ -47,7 +52,9 @@ class Engine:
             self.finish()
             self.forget()
         if (model := models.language_model) is not self._models.language_model:
-            self._open.imagination = Imagination(model, options.context_tokens, models.notes) if model else None
+            self._open.imagination = (
+                Imagination(model, options.context_tokens, models.notes) if model else None
+            )
         self.options, self._models = options, models
         self._open.caption_in(options, models)
 
@@ -58,7 +65,9 @@ class Engine:
         `last` ends the sentence after them, whatever their punctuation.
         """
         known = len(self._open.words)
-        ended, rest = sentences.split([*self._open.words, *words_of(text)], language(self.options.source))
+        ended, rest = sentences.split(
+            [*self._open.words, *words_of(text)], language(self.options.source)
+        )
         for words in ended:
             self.finish(words[known:])
             known = 0
@@ -97,7 +106,9 @@ class Engine:
             with self._supervise("Prediction"):
                 self._guess = speculate(self._open, self.options, self.preview, interrupted)
             if (guess := self._guess) and self.preview:
-                self._guess_shown_in = [lang for lang in sorted(self.options.translated) if guess.written(lang)]
+                self._guess_shown_in = [
+                    lang for lang in sorted(self.options.translated) if guess.written(lang)
+                ]
                 for lang in self._guess_shown_in:
                     self._emit(guess.as_pending(lang))
         return self._guess

@@ -1,8 +1,10 @@
 """What the engine tells its views. `docs/events.md` describes the JSON form."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, ClassVar
+
+from taf_engine.options import Options
 
 
 @dataclass(frozen=True)
@@ -172,3 +174,10 @@ class Ready(Event):
     targets: tuple[str, ...]
     reverted: bool = False
     """Whether a change was asked for, and failed."""
+    options: Options | None = field(default=None, compare=False)
+    """All that are now in force. They are not in the JSON, so an event from a journal has none."""
+
+    def to_json(self, t: float) -> dict[str, Any]:
+        entry = super().to_json(t)
+        del entry["options"]
+        return entry

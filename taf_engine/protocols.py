@@ -7,8 +7,8 @@ from typing import Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from taf_engine.glossary import Glossary
 from taf_engine.options import Options
+from taf_engine.text.glossary import Glossary
 
 type Floats = NDArray[np.float32]
 
@@ -75,7 +75,12 @@ class LanguageModel(Protocol):
         """The number of tokens in a text."""
 
     def sample(
-        self, context: str, text: str, options: Options, sentence: int, enough: Callable[[str], bool]
+        self,
+        context: str,
+        text: str,
+        options: Options,
+        sentence: int,
+        enough: Callable[[str], bool],
     ) -> list[str]:
         """`options.futures` ways in which `text`, which ends in a whole word, may go on.
 
@@ -83,7 +88,9 @@ class LanguageModel(Protocol):
         stops early once it is `enough`.
         """
 
-    def likeliest(self, context: str, text: str, options: Options, check: Callable[[], None]) -> tuple[str, float]:
+    def likeliest(
+        self, context: str, text: str, options: Options, check: Callable[[], None]
+    ) -> tuple[str, float]:
         """The likeliest word after `text`, or nothing, and its probability. `check` is called before each pass."""
 
     def fork(self) -> Self:
@@ -99,7 +106,9 @@ class SpokenWord:
 
 
 class Recogniser(Protocol):
-    def hear(self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]) -> list[SpokenWord]:
+    def hear(
+        self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]
+    ) -> list[SpokenWord]:
         """The rest of the words in `audio`, which comes after those `earlier` and opens with those `forced`."""
 
     def prime(self, terms: Sequence[str]) -> None:

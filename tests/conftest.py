@@ -5,20 +5,27 @@ from pathlib import Path
 import huggingface_hub
 import pytest
 from hypothesis import settings
-from scripted import ScriptedLoader
-from serving import Room
-from windows import sitecustomize
 
-from app.controller import Controller
-from app.window import Window
+from app.window.controller import Controller
+from app.window.main_window import Window
 from taf_engine.models.loader import Loader
+from tests.support.fake_hub import hub  # noqa: F401
+from tests.support.scripted import ScriptedLoader
+from tests.support.serving import Room
+from tests.support.windows import sitecustomize
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-settings.register_profile("repeatable", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "repeatable", derandomize=True, deadline=None, database=None, max_examples=60
+)
 settings.load_profile("repeatable")
 
-TEST_MODELS = {"mt": "google-t5/t5-small", "lm": "HuggingFaceTB/SmolLM2-135M-Instruct", "asr": "openai/whisper-base"}
+TEST_MODELS = {
+    "mt": "google-t5/t5-small",
+    "lm": "HuggingFaceTB/SmolLM2-135M-Instruct",
+    "asr": "openai/whisper-base",
+}
 
 
 @pytest.hookimpl(wrapper=True)

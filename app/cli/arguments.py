@@ -26,18 +26,24 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         description="Live translated captions. With no command, taf [FILE] opens the window.",
         epilog="taf COMMAND --help lists a command's options.",
     )
-    parser.add_argument("--version", action="version", version=f"taf-captions {version('taf-captions')}")
+    parser.add_argument(
+        "--version", action="version", version=f"taf-captions {version('taf-captions')}"
+    )
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(name: str, text: str) -> argparse.ArgumentParser:
-        added = commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False)
+        added = commands.add_parser(
+            name, help=text, description=f"{text[0].upper()}{text[1:]}.", allow_abbrev=False
+        )
         _add_shared_options(added)
         return added
 
     _add_captioning(command)
     _add_scoring(command)
     _add_upkeep(command)
-    shortcut = commands.add_parser("shortcut", help="add TAF Captions to the desktop's menu, on Linux")
+    shortcut = commands.add_parser(
+        "shortcut", help="add TAF Captions to the desktop's menu, on Linux"
+    )
     shortcut.add_argument("--remove", action="store_true", help="take it out again")
 
     if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
@@ -47,7 +53,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     if argv[0] not in commands.choices:
         parser.parse_args(argv)  # which prints the help or the version, and exits
     # Files, names and settings may stand on both sides of the options.
-    arguments = commands.choices[argv[0]].parse_intermixed_args(argv[1:], argparse.Namespace(command=argv[0]))
+    arguments = commands.choices[argv[0]].parse_intermixed_args(
+        argv[1:], argparse.Namespace(command=argv[0])
+    )
     if getattr(arguments, "share", False) and arguments.serve is None:
         raise TafError("--share needs --serve PORT.")
     return arguments
@@ -55,10 +63,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def _add_captioning(command: Command) -> None:
     window = command("window", "open the window")
-    window.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a transcript, recording or journal to play")
+    window.add_argument(
+        "file",
+        nargs="?",
+        type=Path,
+        metavar="FILE",
+        help="a transcript, recording or journal to play",
+    )
 
-    replay = command("replay", "caption transcripts or recordings, or export journals, with no window")
-    kinds = "text, SRT, WebVTT, ASS, Whisper's JSON, audio, video or a journal; - reads standard input"
+    replay = command(
+        "replay", "caption transcripts or recordings, or export journals, with no window"
+    )
+    kinds = (
+        "text, SRT, WebVTT, ASS, Whisper's JSON, audio, video or a journal; - reads standard input"
+    )
     replay.add_argument("files", nargs="+", type=Path, metavar="FILE", help=kinds)
     replay.add_argument("--realtime", action="store_true", help="feed the input at its own pace")
     _add_outputs(replay)
@@ -66,31 +84,60 @@ def _add_captioning(command: Command) -> None:
     listen = command("listen", "caption a microphone, with no window")
     _add_outputs(listen)
 
-    doctor = command("doctor", "check the display, the microphone, the GPU, the models and the speed")
+    doctor = command(
+        "doctor", "check the display, the microphone, the GPU, the models and the speed"
+    )
     for hearing in (listen, doctor):
-        hearing.add_argument("--input", default="", metavar="NAME", help="a part of its name; taf doctor lists them")
+        hearing.add_argument(
+            "--input", default="", metavar="NAME", help="a part of its name; taf doctor lists them"
+        )
 
     for playing in (window, replay):
         pace = f"words a minute for a text with no times (default: {WORDS_PER_MINUTE})"
-        playing.add_argument("--rate", type=_rate, default=WORDS_PER_MINUTE, metavar="WORDS", help=pace)
+        playing.add_argument(
+            "--rate", type=_rate, default=WORDS_PER_MINUTE, metavar="WORDS", help=pace
+        )
 
     for live, journal in {window: None, replay: False, listen: True}.items():
         keeping = f"keep a journal of the run (default: {'no' if live is replay else 'yes'})"
-        live.add_argument("--journal", action=argparse.BooleanOptionalAction, default=journal, help=keeping)
-        live.add_argument("--serve", type=_port, metavar="PORT", help="serve the audience page to this computer")
-        live.add_argument("--share", action="store_true", help="with --serve: open it to the network, behind a token")
+        live.add_argument(
+            "--journal", action=argparse.BooleanOptionalAction, default=journal, help=keeping
+        )
+        live.add_argument(
+            "--serve", type=_port, metavar="PORT", help="serve the audience page to this computer"
+        )
+        live.add_argument(
+            "--share",
+            action="store_true",
+            help="with --serve: open it to the network, behind a token",
+        )
 
 
 def _add_scoring(command: Command) -> None:
     evaluate = command("eval", "score a test set")
     sweep = command("sweep", "score many settings, and draw quality against lag")
     for scoring in (evaluate, sweep):
-        scoring.add_argument("tsv", type=Path, metavar="TSV", help="lines of document id, source and reference")
-        scoring.add_argument("--out", type=Path, required=True, metavar="DIR", help="for the logs and the scores")
-        scoring.add_argument("--limit", type=_count, metavar="N", help="score only the first N sentences")
-    evaluate.add_argument("--guess", action="store_true", help="predict each word as a live run does, and score that")
+        scoring.add_argument(
+            "tsv", type=Path, metavar="TSV", help="lines of document id, source and reference"
+        )
+        scoring.add_argument(
+            "--out", type=Path, required=True, metavar="DIR", help="for the logs and the scores"
+        )
+        scoring.add_argument(
+            "--limit", type=_count, metavar="N", help="score only the first N sentences"
+        )
+    evaluate.add_argument(
+        "--guess", action="store_true", help="predict each word as a live run does, and score that"
+    )
     comet = "also score with COMET, by the command comet-score (default model: %(const)s)"
-    evaluate.add_argument("--comet", nargs="?", const="Unbabel/wmt22-comet-da", default="", metavar="MODEL", help=comet)
+    evaluate.add_argument(
+        "--comet",
+        nargs="?",
+        const="Unbabel/wmt22-comet-da",
+        default="",
+        metavar="MODEL",
+        help=comet,
+    )
     settings = 'as in "policy=wait-k futures=0,4 wait=1,2,3" (default: all policies)'
     sweep.add_argument("settings", nargs="*", default=[], metavar="SETTINGS", help=settings)
 
@@ -101,16 +148,36 @@ def _add_upkeep(command: Command) -> None:
 
     models = command("models", "list, install, remove, export or import models")
     models.add_argument("action", choices=("list", "pull", "remove", "export", "import"))
-    models.add_argument("names", nargs="*", default=[], metavar="NAME", help="for export and import, a FILE is first")
-    models.add_argument("--overwrite", action="store_true", help="export: replace a FILE that exists")
+    models.add_argument(
+        "names",
+        nargs="*",
+        default=[],
+        metavar="NAME",
+        help="for export and import, a FILE is first",
+    )
+    models.add_argument(
+        "--overwrite", action="store_true", help="export: replace a FILE that exists"
+    )
 
     adapt = command("adapt", "tune the language model on a talk's material")
-    adapt.add_argument("files", nargs="+", type=Path, metavar="FILE", help="an abstract, notes or earlier transcripts")
-    adapt.add_argument("--out", type=Path, required=True, metavar="DIR", help="a new folder, to name with --lm")
+    adapt.add_argument(
+        "files",
+        nargs="+",
+        type=Path,
+        metavar="FILE",
+        help="an abstract, notes or earlier transcripts",
+    )
+    adapt.add_argument(
+        "--out", type=Path, required=True, metavar="DIR", help="a new folder, to name with --lm"
+    )
 
 
 def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    return {option.name: getattr(arguments, option.name) for option in fields(Options) if option.name in arguments}
+    return {
+        option.name: getattr(arguments, option.name)
+        for option in fields(Options)
+        if option.name in arguments
+    }
 
 
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
@@ -125,15 +192,20 @@ def _add_shared_options(parser: argparse.ArgumentParser) -> None:
             type=kind,
             default=argparse.SUPPRESS,
             metavar="|".join(choices) if choices else option.metadata.get("metavar", other),
-            help=option.metadata["help"] + (f" (default: {option.default})" if option.default != "" else ""),
+            help=option.metadata["help"]
+            + (f" (default: {option.default})" if option.default != "" else ""),
         )
 
 
 def _add_outputs(parser: argparse.ArgumentParser) -> None:
     kinds = ".txt, .srt, .vtt, .ass, .html for both languages, or .log for OmniSTEval; {name} is the input's name"
-    parser.add_argument("-o", "--output", action="append", default=[], type=Path, metavar="OUT", help=kinds)
+    parser.add_argument(
+        "-o", "--output", action="append", default=[], type=Path, metavar="OUT", help=kinds
+    )
     parser.add_argument("--overwrite", action="store_true", help="replace an OUT that exists")
-    parser.add_argument("--events", type=Path, metavar="FILE", help="write every event anew, as JSON Lines")
+    parser.add_argument(
+        "--events", type=Path, metavar="FILE", help="write every event anew, as JSON Lines"
+    )
 
 
 def _count(text: str) -> int:
@@ -144,7 +216,9 @@ def _count(text: str) -> int:
 
 def _rate(text: str) -> int:
     if not text.isdecimal() or not RATES[0] <= int(text) <= RATES[1]:
-        raise argparse.ArgumentTypeError(f"expected {RATES[0]} to {RATES[1]} words a minute, not {text!r}")
+        raise argparse.ArgumentTypeError(
+            f"expected {RATES[0]} to {RATES[1]} words a minute, not {text!r}"
+        )
     return int(text)
 
 

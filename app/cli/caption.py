@@ -8,18 +8,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from app.cli.console import StatusView
 from app.cli.outputs import Outputs
-from app.microphone import find_input
+from app.cli.status import StatusView
+from app.devices.microphone import find_input
 from taf_engine.events import Emit, Event, Notice, Ready
-from taf_engine.live.audio import AudioInput
-from taf_engine.live.capture import Capture
+from taf_engine.live.inputs.audio import AudioInput
+from taf_engine.live.inputs.capture import Capture
 from taf_engine.live.run import Controls
 from taf_engine.live.session import Input, Session
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.transcripts.talk import Talk
-from taf_engine.transcripts.writers import SentenceLines, Stopwatch
+from taf_engine.transcripts.write.event_lines import SentenceLines, Stopwatch
 
 LOGGED_WORDS = 2
 """The pending words in a log or a journal."""
@@ -58,7 +58,9 @@ def open_terminal(port: int | None, share: bool) -> Iterator[Terminal]:
 def listen(options: Options, name: str, outputs: Outputs, terminal: Terminal) -> int:
     outputs.check(options.targets, also_read(options))
     source = AudioInput(Capture(find_input, name))
-    caption(options, source, outputs, terminal, Loader(), greeting="Listening. Press Ctrl+C to stop.")
+    caption(
+        options, source, outputs, terminal, Loader(), greeting="Listening. Press Ctrl+C to stop."
+    )
     return 0
 
 
@@ -67,7 +69,12 @@ def also_read(options: Options) -> list[Path]:
 
 
 def caption(
-    options: Options, source: Input, outputs: Outputs, terminal: Terminal, loader: Loader, greeting: str = ""
+    options: Options,
+    source: Input,
+    outputs: Outputs,
+    terminal: Terminal,
+    loader: Loader,
+    greeting: str = "",
 ) -> None:
     """Run to the input's end or to Ctrl+C."""
     talk, stopwatch = Talk(), Stopwatch()

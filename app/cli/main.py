@@ -23,7 +23,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except (TafError, OSError) as error:
         named = isinstance(error, OSError) and error.filename
-        message = f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and named else str(error)
+        message = (
+            f"{error.filename}: {error.strerror}."
+            if isinstance(error, OSError) and named
+            else str(error)
+        )
         print("taf:", " ".join(message.splitlines()) or first_line(error), file=sys.stderr)
         return 1
 
@@ -33,27 +37,27 @@ def _run(argv: Sequence[str]) -> int:
     options = Options(**given_options(arguments))
     match arguments.command:
         case "window":
-            from app.launch import open_window
+            from app.window.launch import open_window
 
             return open_window(given_options(arguments), arguments)
         case "doctor":
-            from app.cli.doctor import doctor
+            from app.cli.commands.doctor import doctor
 
             return doctor(options, arguments.input)
         case "bench":
-            from app.cli.bench import bench
+            from app.cli.commands.bench import bench
 
             return bench(options, arguments.json)
         case "models":
-            from app.cli.models import manage
+            from app.cli.commands.models import manage
 
             return manage(arguments.action, arguments.names, options, arguments.overwrite)
         case "adapt":
-            from app.cli.adapt import adapt
+            from app.cli.commands.adapt import adapt
 
             return adapt(options, arguments.files, arguments.out)
         case "shortcut":
-            from app.cli.shortcut import shortcut
+            from app.cli.commands.shortcut import shortcut
 
             return shortcut(arguments.remove)
         case "eval" | "sweep":
@@ -62,23 +66,31 @@ def _run(argv: Sequence[str]) -> int:
 
 
 def _score(options: Options, arguments: Namespace) -> int:
-    from app.cli.evaluate import evaluate, sweep_and_draw
+    from app.cli.commands.evaluate import evaluate, sweep_and_draw
 
     if arguments.command == "sweep":
-        return sweep_and_draw(options, arguments.tsv, arguments.out, arguments.limit, arguments.settings)
-    return evaluate(options, arguments.tsv, arguments.out, arguments.limit, arguments.guess, arguments.comet)
+        return sweep_and_draw(
+            options, arguments.tsv, arguments.out, arguments.limit, arguments.settings
+        )
+    return evaluate(
+        options, arguments.tsv, arguments.out, arguments.limit, arguments.guess, arguments.comet
+    )
 
 
 def _caption(options: Options, arguments: Namespace) -> int:
     from app.cli.caption import listen, open_terminal
+    from app.cli.commands.replay import Replay
     from app.cli.outputs import Outputs
-    from app.cli.replay import Replay
 
-    outputs = Outputs(tuple(arguments.output), arguments.events, arguments.overwrite, arguments.journal)
+    outputs = Outputs(
+        tuple(arguments.output), arguments.events, arguments.overwrite, arguments.journal
+    )
     with open_terminal(arguments.serve, arguments.share) as terminal:
         if arguments.command == "listen":
             return listen(options, arguments.input, outputs, terminal)
-        replay = Replay(options, outputs, terminal, arguments.realtime, arguments.rate, "target" in arguments)
+        replay = Replay(
+            options, outputs, terminal, arguments.realtime, arguments.rate, "target" in arguments
+        )
         return replay.run(arguments.files)
 
 

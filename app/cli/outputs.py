@@ -12,7 +12,7 @@ from taf_engine.events import Emit, Event, Notice, Ready
 from taf_engine.live.journalling import Journal
 from taf_engine.transcripts.exports import check_apart, exporting, files_for
 from taf_engine.transcripts.talk import Talk
-from taf_engine.transcripts.writers import json_line
+from taf_engine.transcripts.write.event_lines import json_line
 
 NAME = "{name}"
 
@@ -30,7 +30,9 @@ class Outputs:
         def fill(path: Path) -> Path:
             return Path(str(path).replace(NAME, source.stem))
 
-        return replace(self, files=tuple(map(fill, self.files)), events=self.events and fill(self.events))
+        return replace(
+            self, files=tuple(map(fill, self.files)), events=self.events and fill(self.events)
+        )
 
     def paths(self, languages: Sequence[str]) -> list[Path]:
         return [*files_for(self.files, languages), *filter(None, [self.events])]
@@ -102,7 +104,9 @@ def _log(path: Path, notify: Emit) -> Iterator[Keep]:
         file = path.open("w", encoding="utf-8")
     except OSError as error:
         raise TafError(f"Cannot write {path}: {error.strerror}.") from error
-    log = _Surviving(path, lambda t, event: print(json_line(t, event), end="", file=file, flush=True), notify)
+    log = _Surviving(
+        path, lambda t, event: print(json_line(t, event), end="", file=file, flush=True), notify
+    )
     try:
         yield log
     finally:

@@ -6,9 +6,9 @@ from contextlib import closing, contextmanager
 
 import segno
 
-from app.audience.access import network_addresses, stored_token
-from app.audience.board import Board
-from app.audience.server import AudienceServer
+from app.outputs.audience.access import network_addresses, stored_token
+from app.outputs.audience.board import Board
+from app.outputs.audience.server import AudienceServer
 
 
 @contextmanager

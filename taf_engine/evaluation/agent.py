@@ -10,7 +10,7 @@ from taf_engine.evaluation.run import Simulation
 from taf_engine.evaluation.settings import points
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
-from taf_engine.words import joined, words_of
+from taf_engine.text.words import joined, words_of
 
 
 class Agent(TextToTextAgent):  # type: ignore[misc]
@@ -23,7 +23,9 @@ class Agent(TextToTextAgent):  # type: ignore[misc]
 
     @staticmethod
     def add_args(parser: ArgumentParser) -> None:
-        parser.add_argument("--taf", default="", help='options without their dashes, as in "to=fr policy=taf"')
+        parser.add_argument(
+            "--taf", default="", help='options without their dashes, as in "to=fr policy=taf"'
+        )
 
     def reset(self) -> None:
         super().reset()

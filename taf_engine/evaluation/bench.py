@@ -10,12 +10,12 @@ from statistics import fmean
 import numpy as np
 
 from taf_engine.engine import Engine
-from taf_engine.futures import Imagination
 from taf_engine.options import Options
 from taf_engine.protocols import Models, Recogniser
 from taf_engine.speech import recording
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.listener import STEP_S, Listener
+from taf_engine.translation.futures import Imagination
 
 type Sentences = list[list[str]]
 
@@ -29,7 +29,12 @@ class Timing:
 
     @classmethod
     def of(cls, stage: str, times_ms: list[float]) -> Timing:
-        return cls(stage, len(times_ms), round(fmean(times_ms), 1), round(float(np.percentile(times_ms, 95)), 1))
+        return cls(
+            stage,
+            len(times_ms),
+            round(fmean(times_ms), 1),
+            round(float(np.percentile(times_ms, 95)), 1),
+        )
 
 
 def time_ms(work: Callable[[], object]) -> float:
@@ -43,7 +48,9 @@ def stages(sentences: Sentences, options: Options, models: Models) -> Iterator[T
         yield Timing.of(f"Recognising {STEP_S} s more of speech", _recognising(models.recogniser))
     if models.language_model and options.votes:
         imagination = Imagination(models.language_model, options.context_tokens)
-        yield Timing.of("Imagining a word's futures", list(_imagining(sentences, imagination, options)))
+        yield Timing.of(
+            "Imagining a word's futures", list(_imagining(sentences, imagination, options))
+        )
     engine = Engine(options, models, lambda _: None)
     steps, ends = [], []
     for words in sentences:
@@ -67,5 +74,7 @@ def _recognising(recogniser: Recogniser) -> list[float]:
 def _imagining(sentences: Sentences, imagination: Imagination, options: Options) -> Iterator[float]:
     for number, words in enumerate(sentences):
         for end in range(1, len(words)):
-            yield time_ms(partial(imagination.imagine, number, words[:end], (), options, lambda: None))
+            yield time_ms(
+                partial(imagination.imagine, number, words[:end], (), options, lambda: None)
+            )
         imagination.remember(number, " ".join(words))

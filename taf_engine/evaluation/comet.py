@@ -15,20 +15,35 @@ from taf_engine.evaluation.instance import Instance
 
 def find_command() -> str:
     if not (command := shutil.which("comet-score")):
-        raise TafError("COMET needs the command comet-score. Install it apart, as with: pipx install unbabel-comet")
+        raise TafError(
+            "COMET needs the command comet-score. Install it apart, as with: pipx install unbabel-comet"
+        )
     return command
 
 
 def comet_score(instances: Sequence[Instance], model: str, on_gpu: bool) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as scratch:
         result = Path(scratch, "scores.json")
-        command = [find_command(), "--quiet", f"--model={model}", f"--gpus={int(on_gpu)}", f"--to_json={result}"]
+        command = [
+            find_command(),
+            "--quiet",
+            f"--model={model}",
+            f"--gpus={int(on_gpu)}",
+            f"--to_json={result}",
+        ]
         for option, name in (("-s", "source"), ("-t", "prediction"), ("-r", "reference")):
-            Path(scratch, name).write_text("".join(getattr(each, name) + "\n" for each in instances), "utf-8")
+            Path(scratch, name).write_text(
+                "".join(getattr(each, name) + "\n" for each in instances), "utf-8"
+            )
             command += [option, str(Path(scratch, name))]
-        child = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+        child = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
+        )
         if child.returncode or not result.exists():
             reason = ["it gave no reason", *child.stderr.strip().splitlines()][-1][:200]
             raise TafError(f"comet-score failed ({reason}). The other scores have been written.")
         (sentences,) = json.loads(result.read_bytes()).values()
-    return {"comet": round(fmean(sentence["COMET"] for sentence in sentences), 4), "comet_model": model}
+    return {
+        "comet": round(fmean(sentence["COMET"] for sentence in sentences), 4),
+        "comet_model": model,
+    }

@@ -10,7 +10,7 @@ from sacrebleu.metrics.chrf import CHRF
 
 from taf_engine.evaluation.guessing import guess_scores
 from taf_engine.evaluation.instance import Instance
-from taf_engine.languages import language
+from taf_engine.text.languages import language
 
 TOKENISERS = {"zh": "zh", "ja": "char"}
 RESAMPLES = 1000
@@ -36,7 +36,10 @@ def scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
     return {
         "bleu": round(bleu.corpus_score(predictions, references).score, 3),
         "chrf": round(chrf.corpus_score(predictions, references).score, 3),
-        **{name: _mean([each[name] for each in lags if each]) for name in ("laal", "al", "laal_ca", "al_ca")},
+        **{
+            name: _mean([each[name] for each in lags if each])
+            for name in ("laal", "al", "laal_ca", "al_ca")
+        },
         "mean_ms_per_word": round(fmean(step_ms), 2),
         "p95_ms_per_word": round(float(np.percentile(step_ms, 95)), 2),
         **guess_scores(instances, lang),
@@ -50,8 +53,12 @@ def scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
 def intervals(instances: Sequence[Instance], lang: str) -> dict[str, list[float]]:
     """The 95% confidence intervals of BLEU and LAAL, from resampling the sentences (Koehn, 2004)."""
     bleu = _bleu(lang)
-    each = [bleu.corpus_score([instance.prediction], [[instance.reference]]) for instance in instances]
-    counts = np.array([[*score.counts, *score.totals, score.sys_len, score.ref_len] for score in each])
+    each = [
+        bleu.corpus_score([instance.prediction], [[instance.reference]]) for instance in instances
+    ]
+    counts = np.array(
+        [[*score.counts, *score.totals, score.sys_len, score.ref_len] for score in each]
+    )
     laal = np.array([_lags(instance, lang).get("laal", np.nan) for instance in instances])
     random = np.random.default_rng(0)
     samples = []

@@ -8,8 +8,8 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from taf_engine.languages import language
 from taf_engine.options import POLICIES, Options
+from taf_engine.text.languages import language
 
 MARKERS = "osD^vP*X"
 
@@ -36,11 +36,25 @@ def _draw_curve(axes: Axes, name: str, runs: Sequence[dict[str, Any]], index: in
     options = Options(**runs[0]["options"])
     label = name.removeprefix("policy=")
     if options.policy == "sentence":  # whose lag is off the scale
-        axes.axhline(runs[0]["bleu"], color="grey", linestyle=":", label=f"{label} (LAAL {runs[0]['laal']:.1f})")
+        axes.axhline(
+            runs[0]["bleu"],
+            color="grey",
+            linestyle=":",
+            label=f"{label} (LAAL {runs[0]['laal']:.1f})",
+        )
         return
     colour = f"C{list(POLICIES).index(options.policy)}"
     lags, qualities = ([run[score] for run in runs] for score in ("laal", "bleu"))
-    axes.vlines(lags, *zip(*(run["bleu_interval"] for run in runs), strict=True), color=colour, alpha=0.25)
-    axes.hlines(qualities, *zip(*(run["laal_interval"] for run in runs), strict=True), color=colour, alpha=0.25)
+    axes.vlines(
+        lags, *zip(*(run["bleu_interval"] for run in runs), strict=True), color=colour, alpha=0.25
+    )
+    axes.hlines(
+        qualities,
+        *zip(*(run["laal_interval"] for run in runs), strict=True),
+        color=colour,
+        alpha=0.25,
+    )
     style = "-" if options.votes else "--"
-    axes.plot(lags, qualities, style, color=colour, marker=MARKERS[index % len(MARKERS)], label=label)
+    axes.plot(
+        lags, qualities, style, color=colour, marker=MARKERS[index % len(MARKERS)], label=label
+    )

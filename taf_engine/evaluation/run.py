@@ -13,10 +13,10 @@ from taf_engine.evaluation.instance import Guessed, Instance
 from taf_engine.evaluation.metrics import scores
 from taf_engine.evaluation.testset import Example
 from taf_engine.events import Committed, Event
-from taf_engine.languages import language
 from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Models
-from taf_engine.words import joined, units
+from taf_engine.text.languages import language
+from taf_engine.text.words import joined, units
 
 WORD_MS, CHARACTER_MS = 400, 200
 """The speaker against whom computing time counts: 150 words or 300 characters a minute."""
@@ -36,21 +36,31 @@ class _Insistent:
 
     def sample(self, *arguments: Any) -> list[str]:
         if not (samples := self.model.sample(*arguments)):
-            raise TafError("The server gave no futures in time, so the scores would be those of another policy.")
+            raise TafError(
+                "The server gave no futures in time, so the scores would be those of another policy."
+            )
         return samples
 
 
 class Simulation:
     def __init__(
-        self, options: Options, models: Models, guess: bool = False, clock: Callable[[], float] = time.perf_counter
+        self,
+        options: Options,
+        models: Models,
+        guess: bool = False,
+        clock: Callable[[], float] = time.perf_counter,
     ) -> None:
         """With `guess`, the engine predicts before each word, as it does in a live run."""
         if len(options.targets) > 1:
             raise TafError("A test set has one reference, so --to takes one language here.")
         if options.votes and not models.language_model:
-            raise TafError("This policy needs a language model. Name one with --lm, or score with --futures 0.")
+            raise TafError(
+                "This policy needs a language model. Name one with --lm, or score with --futures 0."
+            )
         if models.language_model:
-            models = replace(models, language_model=cast(LanguageModel, _Insistent(models.language_model)))
+            models = replace(
+                models, language_model=cast(LanguageModel, _Insistent(models.language_model))
+            )
         self.engine = Engine(options, models, self._take)
         self._source, (self._target,) = options.source, options.targets
         self._guessing = guess
@@ -85,7 +95,9 @@ class Simulation:
             step_ms.append(round(guess_ms + word_ms, 2))
             if guess:
                 shown = prediction + "".join(piece.text for piece in guess.written(self._target))
-                guesses.append(Guessed(read, guess.word, (guess.word, guess.ends) == (word, last), shown))
+                guesses.append(
+                    Guessed(read, guess.word, (guess.word, guess.ends) == (word, last), shown)
+                )
                 if guesses[-1].hit:  # whose work must be done first; any other makes way
                     hit_ms.append(round(word_ms, 2))
                     free_at += guess_ms / unit_ms
@@ -116,7 +128,9 @@ class Simulation:
             self._text += event.text
 
 
-def simulate(examples: Iterable[Example], options: Options, models: Models, guess: bool = False) -> Iterator[Instance]:
+def simulate(
+    examples: Iterable[Example], options: Options, models: Models, guess: bool = False
+) -> Iterator[Instance]:
     return map(Simulation(options, models, guess).translate, examples)
 
 
@@ -124,13 +138,19 @@ def log_line(index: int, instance: Instance) -> str:
     return json.dumps(instance.to_log(index)) + "\n"
 
 
-def write_results(instances: Sequence[Instance], options: Options, models: Models, folder: Path) -> dict[str, Any]:
+def write_results(
+    instances: Sequence[Instance], options: Options, models: Models, folder: Path
+) -> dict[str, Any]:
     """Write SimulEval's `instances.log`, and the scores."""
-    (folder / "instances.log").write_text("".join(log_line(*entry) for entry in enumerate(instances)))
+    (folder / "instances.log").write_text(
+        "".join(log_line(*entry) for entry in enumerate(instances))
+    )
     return write_scores(scores(instances, options.targets[0]), options, models, folder)
 
 
-def write_scores(result: dict[str, Any], options: Options, models: Models, folder: Path) -> dict[str, Any]:
+def write_scores(
+    result: dict[str, Any], options: Options, models: Models, folder: Path
+) -> dict[str, Any]:
     """Write SimulEval's `config.yaml`, and our `scores.json`, which is also returned."""
     (folder / "config.yaml").write_text("source_type: text\ntarget_type: text\n")
     result = result | {"models": models.names, "device": models.device, "options": asdict(options)}

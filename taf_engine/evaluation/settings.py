@@ -31,7 +31,8 @@ def points(text: str, base: Options) -> list[Point]:
     along = max((index for index, values in enumerate(settings) if len(values) > 1), default=None)
     return [
         Point(
-            " ".join(written for index, (written, _, _) in enumerate(chosen) if index != along) or text,
+            " ".join(written for index, (written, _, _) in enumerate(chosen) if index != along)
+            or text,
             " ".join(written for written, _, _ in chosen) or "default",
             replace(base, **{name: value for _, name, value in chosen}),
         )
@@ -43,5 +44,10 @@ def _values(setting: str) -> list[tuple[str, str, Any]]:
     key, _, values = setting.partition("=")
     option = next((option for option in fields(Options) if flag(option) == f"--{key}"), None)
     if not option or not values:
-        raise TafError(f"{setting!r} is no setting. Write an option without its dashes, as in threshold=0.8,0.9.")
-    return [(f"{key}={value}", option.name, type(getattr(Options, option.name))(value)) for value in values.split(",")]
+        raise TafError(
+            f"{setting!r} is no setting. Write an option without its dashes, as in threshold=0.8,0.9."
+        )
+    return [
+        (f"{key}={value}", option.name, type(getattr(Options, option.name))(value))
+        for value in values.split(",")
+    ]

@@ -22,7 +22,7 @@ from taf_engine.evaluation.testset import Example
 from taf_engine.events import Emit, Progress
 from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Models
-from taf_engine.words import words_of
+from taf_engine.text.words import words_of
 
 ALL_POLICIES = (
     "policy=anchored threshold=0.7,0.85,0.95",
@@ -38,13 +38,19 @@ ALL_POLICIES = (
 
 
 def sweep(
-    examples: Sequence[Example], points: Sequence[Point], load: Callable[[Options], Models], folder: Path, emit: Emit
+    examples: Sequence[Example],
+    points: Sequence[Point],
+    load: Callable[[Options], Models],
+    folder: Path,
+    emit: Emit,
 ) -> list[dict[str, Any]]:
     """Each point's scores. Its log goes in a folder of its own."""
     shared = _Shared()
     runs: dict[Options, _Run] = {}
     # A loader keeps the models of its last load, so runs that can share them load one after another.
-    for point in sorted(points, key=lambda point: (point.options.mt, not point.options.votes, point.options.lm)):
+    for point in sorted(
+        points, key=lambda point: (point.options.mt, not point.options.votes, point.options.lm)
+    ):
         if point.options not in runs:
             runs[point.options] = _Run(point, load(point.options), shared, folder, examples)
     for index, example in enumerate(examples):
@@ -58,10 +64,17 @@ def sweep(
 
 class _Run:
     def __init__(
-        self, point: Point, models: Models, shared: _Shared, folder: Path, examples: Sequence[Example]
+        self,
+        point: Point,
+        models: Models,
+        shared: _Shared,
+        folder: Path,
+        examples: Sequence[Example],
     ) -> None:
         self._options, self._models = point.options, models
-        self._simulation = Simulation(point.options, shared.lend(models, point.options), clock=shared.clock)
+        self._simulation = Simulation(
+            point.options, shared.lend(models, point.options), clock=shared.clock
+        )
         digest = _digest(point.options, models)
         named = folder / f"{re.sub(r'[^A-Za-z0-9.=-]+', '_', point.name)[:80]}-{digest}"
         self._log = next(folder.glob(f"*-{digest}"), named) / "instances.log"
@@ -78,7 +91,9 @@ class _Run:
 
     def score(self, count: int) -> dict[str, Any]:
         instances, lang = self._instances[:count], self._options.targets[0]
-        result = scores(instances, lang) | intervals(instances, lang) | {"folder": self._log.parent.name}
+        result = (
+            scores(instances, lang) | intervals(instances, lang) | {"folder": self._log.parent.name}
+        )
         return write_scores(result, self._options, self._models, self._log.parent)
 
     def _resume(self, examples: Sequence[Example]) -> list[Instance]:
@@ -88,11 +103,20 @@ class _Run:
             try:
                 instances = [Instance.from_log(json.loads(line)) for line in lines]
             except (KeyError, TypeError, ValueError) as error:
-                raise TafError(f"Cannot go on from {self._log}: it is damaged. Delete it.") from error
-            file.truncate(sum(map(len, lines)) + len(lines))  # an interruption may have torn the last line
+                raise TafError(
+                    f"Cannot go on from {self._log}: it is damaged. Delete it."
+                ) from error
+            file.truncate(
+                sum(map(len, lines)) + len(lines)
+            )  # an interruption may have torn the last line
         for instance, example in zip(instances, examples, strict=False):
-            if (tuple(words_of(instance.source)), instance.reference) != (example.words, example.reference):
-                raise TafError(f"{self._log} belongs to another test set. Give --out another folder.")
+            if (tuple(words_of(instance.source)), instance.reference) != (
+                example.words,
+                example.reference,
+            ):
+                raise TafError(
+                    f"{self._log} belongs to another test set. Give --out another folder."
+                )
         return instances
 
 
@@ -118,7 +142,13 @@ class _Shared:
     def lend(self, models: Models, options: Options) -> Models:
         if not models.language_model:
             return models
-        sampling = (options.futures, options.future_tokens, options.top_k, options.context_tokens, options.seed)
+        sampling = (
+            options.futures,
+            options.future_tokens,
+            options.top_k,
+            options.context_tokens,
+            options.seed,
+        )
         key = (options.lm, options.precision, options.device, options.notes, sampling)
         borrowed = self._lent.setdefault(key, _Borrowed(models.language_model.fork(), self))
         return replace(models, language_model=borrowed)
@@ -136,11 +166,18 @@ class _Borrowed:
         """Its runs share one cache, as they do the futures. None of them guesses."""
         return self
 
-    def likeliest(self, context: str, text: str, options: Options, check: Callable[[], None]) -> tuple[str, float]:
+    def likeliest(
+        self, context: str, text: str, options: Options, check: Callable[[], None]
+    ) -> tuple[str, float]:
         return self.model.likeliest(context, text, options, check)
 
     def sample(
-        self, context: str, text: str, options: Options, sentence: int, enough: Callable[[str], bool]
+        self,
+        context: str,
+        text: str,
+        options: Options,
+        sentence: int,
+        enough: Callable[[str], bool],
     ) -> list[str]:
         if known := self.shared.samples.get((self, context, text)):
             self.shared.saved_s += known[1]

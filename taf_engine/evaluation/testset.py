@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from taf_engine.errors import TafError
-from taf_engine.languages import Language
+from taf_engine.text.languages import Language
+from taf_engine.text.words import spoken_length, words_of
 from taf_engine.transcripts.files import read_text
-from taf_engine.words import spoken_length, words_of
 
 MAX_WORDS = 250
-_HEADER = re.compile(r"(source|src)\W*\w*\t(reference|ref|target|tgt|translation)\W*\w*", re.IGNORECASE)
+_HEADER = re.compile(
+    r"(source|src)\W*\w*\t(reference|ref|target|tgt|translation)\W*\w*", re.IGNORECASE
+)
 
 
 @dataclass(frozen=True)
@@ -28,9 +30,13 @@ def read_test_set(path: Path, language: Language) -> list[Example]:
         if not any(cells) or (not examples and _HEADER.fullmatch("\t".join(cells[1:]))):
             continue
         if len(cells) != 3 or not (words := words_of(cells[1])):
-            raise TafError(f"{path}, line {number}: expected a document id, a source and a reference, between tabs.")
+            raise TafError(
+                f"{path}, line {number}: expected a document id, a source and a reference, between tabs."
+            )
         if spoken_length(words) > MAX_WORDS:
-            raise TafError(f"{path}, line {number}: the source is longer than the limit of {MAX_WORDS} words.")
+            raise TafError(
+                f"{path}, line {number}: the source is longer than the limit of {MAX_WORDS} words."
+            )
         examples.append(Example(cells[0], tuple(words), " ".join(cells[2].split())))
     if not examples:
         raise TafError(f"{path} holds no sentences.")
@@ -43,4 +49,7 @@ def _unquoted(rows: list[list[str]]) -> list[list[str]]:
     telling = any('""' in cell for cell in marked) or any(row[0].startswith('"') for row in rows)
     if not telling or not all(re.fullmatch('"[^"]*(?:""[^"]*)*"', cell) for cell in marked):
         return rows
-    return [[cell[1:-1].replace('""', '"').strip() if '"' in cell else cell for cell in row] for row in rows]
+    return [
+        [cell[1:-1].replace('""', '"').strip() if '"' in cell else cell for cell in row]
+        for row in rows
+    ]

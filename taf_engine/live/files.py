@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from taf_engine.errors import TafError
-from taf_engine.languages import language
-from taf_engine.live.audio import AudioInput, Recording
+from taf_engine.live.inputs.audio import AudioInput, Recording
+from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
-from taf_engine.live.text import TextInput
+from taf_engine.text.languages import language
+from taf_engine.transcripts.read.transcript import SUFFIXES, read_transcript
 from taf_engine.transcripts.timing import WORDS_PER_MINUTE
-from taf_engine.transcripts.transcript import SUFFIXES, read_transcript
 
 DOCUMENTS = (".tsv", ".csv", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".html", ".xml", ".ttml")
 
@@ -23,7 +23,9 @@ def open_input(
     """A transcript by its extension, and anything else as a recording. With `realtime` it follows the `playhead`."""
     playhead = playhead or Playhead()
     if path.suffix.lower() in SUFFIXES:
-        return TextInput(read_transcript(path, language(source), words_per_minute), realtime, playhead)
+        return TextInput(
+            read_transcript(path, language(source), words_per_minute), realtime, playhead
+        )
     if path.suffix.lower() in DOCUMENTS and path.exists():
         raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
     return AudioInput(Recording(path, realtime, playhead))

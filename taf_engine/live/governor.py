@@ -16,7 +16,9 @@ REPORT_EVERY_S = 1.0
 class Governor:
     """Inputs already take all waiting words in one step. Beyond that, this uses two futures, then none."""
 
-    def __init__(self, engine: Engine, emit: Emit, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(
+        self, engine: Engine, emit: Emit, clock: Callable[[], float] = time.monotonic
+    ) -> None:
         self._level = 0
         self._engine = engine
         self._emit = emit

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from taf_engine.events import Emit, Event, Heard, Notice, Withdrawn
 from taf_engine.transcripts import journal
-from taf_engine.transcripts.writers import json_line
+from taf_engine.transcripts.write.event_lines import json_line
 
 SYNC_S = 1.0
 """The most that a power cut can cost. A crash of the program costs nothing."""
@@ -25,7 +25,12 @@ class Journal:
     def __init__(self, folder: Path, notify: Emit) -> None:
         started = datetime.now().astimezone()
         self.path = folder / f"{started:%Y-%m-%d_%H-%M-%S}_{secrets.token_hex(2)}{journal.SUFFIX}"
-        header = {"type": "journal", "t": 0, "version": journal.VERSION, "started": started.isoformat("T", "seconds")}
+        header = {
+            "type": "journal",
+            "t": 0,
+            "version": journal.VERSION,
+            "started": started.isoformat("T", "seconds"),
+        }
         self._waiting = bytearray(json.dumps(header).encode() + b"\n")
         self._notify = notify
         self._file: FileIO | None = None
@@ -50,14 +55,18 @@ class Journal:
                 self._withdrawn.add(event.sentence)
             if not self._closed.is_set():
                 self._heard |= isinstance(event, Heard)
-                self._waiting += line if withdrawal or len(self._waiting) < MAX_WAITING_BYTES else b""
+                self._waiting += (
+                    line if withdrawal or len(self._waiting) < MAX_WAITING_BYTES else b""
+                )
                 if line:
                     self._flush()
             elif withdrawal:
                 try:
                     journal.append(self.path, line)
                 except OSError as error:
-                    self._notify(Notice(f"The sentence stays in the journal {self.path}: {error.strerror}."))
+                    self._notify(
+                        Notice(f"The sentence stays in the journal {self.path}: {error.strerror}.")
+                    )
 
     def close(self) -> None:
         """A run that heard nothing leaves no journal."""
@@ -87,7 +96,11 @@ class Journal:
         except OSError as error:
             self._failing = True
             if not was_failing:
-                self._notify(Notice(f"Cannot write the journal {self.path}: {error.strerror}. Captions go on."))
+                self._notify(
+                    Notice(
+                        f"Cannot write the journal {self.path}: {error.strerror}. Captions go on."
+                    )
+                )
         else:
             self._failing = False
             if was_failing:
@@ -95,9 +108,13 @@ class Journal:
 
     def _create(self) -> FileIO:
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        if not self._running.is_locked:  # first, or another window would take this run for one that was cut off
+        if (
+            not self._running.is_locked
+        ):  # first, or another window would take this run for one that was cut off
             self._running.acquire()
-        return FileIO(self.path, "x", opener=lambda name, flags: os.open(name, flags | os.O_APPEND, 0o600))
+        return FileIO(
+            self.path, "x", opener=lambda name, flags: os.open(name, flags | os.O_APPEND, 0o600)
+        )
 
     def _sync(self) -> None:
         closed = False

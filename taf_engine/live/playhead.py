@@ -30,7 +30,9 @@ class Playhead:
         with self._lock:
             return self._at_s + (time.monotonic() - self._since) * self.speed * self.moving
 
-    def steer(self, playing: bool | None = None, speed: float | None = None, seeking: bool | None = None) -> None:
+    def steer(
+        self, playing: bool | None = None, speed: float | None = None, seeking: bool | None = None
+    ) -> None:
         with self._lock:
             self._at_s, self._since = self.now(), time.monotonic()
             self.playing = self.playing if playing is None else playing
@@ -49,7 +51,9 @@ class Playhead:
         """How long ago, on the wall clock, this place went by. It is not above zero while the clock stands."""
         return (self.now() - due_s) / self.speed if self.moving else 0.0
 
-    def wait_for(self, due_s: float, stop: threading.Event, attend: Callable[[], None] = lambda: None) -> bool:
+    def wait_for(
+        self, due_s: float, stop: threading.Event, attend: Callable[[], None] = lambda: None
+    ) -> bool:
         """Returns False if the run was stopped first."""
         while True:
             attend()

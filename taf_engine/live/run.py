@@ -13,14 +13,14 @@ from pathlib import Path
 from taf_engine.engine import Engine
 from taf_engine.errors import Cancelled, TafError, first_line
 from taf_engine.events import Emit, Event, Heard, Notice, Ready, Spoken, TimedWord
-from taf_engine.languages import AUTO, language
 from taf_engine.live.supervision import Supervisor
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import Models
-from taf_engine.transcripts.glossary_file import read_glossary
+from taf_engine.text.languages import AUTO, language
+from taf_engine.text.words import joined
+from taf_engine.transcripts.read.glossary_file import read_glossary
 from taf_engine.transcripts.timing import size
-from taf_engine.words import joined
 
 WATCH_S = 0.5
 
@@ -37,7 +37,9 @@ class Controls:
 
 
 class Run:
-    def __init__(self, options: Options, speech: bool, loader: Loader, controls: Controls, emit: Emit) -> None:
+    def __init__(
+        self, options: Options, speech: bool, loader: Loader, controls: Controls, emit: Emit
+    ) -> None:
         self.emit = emit
         self.stop, self.paused, self._requests = controls.stop, controls.paused, controls.requests
         self.supervise = Supervisor(emit)
@@ -53,7 +55,9 @@ class Run:
         self._noticed: set[Notice] = set()
         self._unheard: deque[TimedWord] = deque()
         models = self._load(options, emit)
-        self.engine = Engine(self._usable(options), models, self._add_times, supervise=self.supervise)
+        self.engine = Engine(
+            self._usable(options), models, self._add_times, supervise=self.supervise
+        )
         self._apply(options, models)
 
     def close(self) -> None:
@@ -95,7 +99,11 @@ class Run:
             if isinstance(request := self._requests.get(), int):
                 self.engine.withdraw(request)
             else:
-                self._change(replace(request, source=self.options.source) if request.source == AUTO else request)
+                self._change(
+                    replace(request, source=self.options.source)
+                    if request.source == AUTO
+                    else request
+                )
         if not self._changes and time.monotonic() - self._watched_at >= WATCH_S:
             self._watched_at = time.monotonic()
             if _stamp(self.options.glossary) != self._glossary_stamp:
@@ -107,7 +115,11 @@ class Run:
             options, loading = self._changes.popleft()
             if error := loading.exception():
                 if not isinstance(error, Cancelled):
-                    reason = error if isinstance(error, TafError) else f"The change failed: {first_line(error)}"
+                    reason = (
+                        error
+                        if isinstance(error, TafError)
+                        else f"The change failed: {first_line(error)}"
+                    )
                     self.emit(Notice(f"{reason} The run goes on as before."))
                     self._announce(reverted=True)
             else:
@@ -115,7 +127,9 @@ class Run:
 
     def _change(self, options: Options) -> None:
         self._glossary_stamp = _stamp(options.glossary)
-        self._changes.append((options, self._background.submit(self._load, options, self._reports.put)))
+        self._changes.append(
+            (options, self._background.submit(self._load, options, self._reports.put))
+        )
 
     def _load(self, options: Options, emit: Emit, patient: bool = False) -> Models:
         loading = True
@@ -125,24 +139,35 @@ class Run:
             installing = getattr(event, "fraction", None) is not None
             if self._closed or (self.stop.is_set() and (installing or not patient)):
                 raise Cancelled
-            if isinstance(event, Notice) and loading:  # each load gives the reasons for its choices again
+            if (
+                isinstance(event, Notice) and loading
+            ):  # each load gives the reasons for its choices again
                 if event in self._noticed:
                     return
                 self._noticed.add(event)
             emit(event)
 
         # A glossary with no header keeps the languages that it was first read for.
-        if options.glossary != self._glossary_options.glossary or self._glossary_options.source == AUTO:
+        if (
+            options.glossary != self._glossary_options.glossary
+            or self._glossary_options.source == AUTO
+        ):
             self._glossary_options = options
         glossary = read_glossary(self._glossary_options) if options.source != AUTO else None
-        models = self._loader.load(replace(self._usable(options), glossary=""), report, self._speech)
+        models = self._loader.load(
+            replace(self._usable(options), glossary=""), report, self._speech
+        )
         loading = False  # a server or a GPU may have more to say later, and more than once
         return replace(models, glossary=glossary) if glossary else models
 
     def _usable(self, options: Options) -> Options:
         """Until the language is known, only the recogniser is needed."""
         undecided = options.source == AUTO and self._speech
-        return replace(options, source=options.targets[0], target=options.targets[0]) if undecided else options
+        return (
+            replace(options, source=options.targets[0], target=options.targets[0])
+            if undecided
+            else options
+        )
 
     def _apply(self, options: Options, models: Models) -> None:
         self.options, self.models = options, models
@@ -152,7 +177,16 @@ class Run:
         self._announce(reverted=False)
 
     def _announce(self, reverted: bool) -> None:
-        self.emit(Ready(self.models.names, self.models.device, self.options.source, self.options.targets, reverted))
+        self.emit(
+            Ready(
+                self.models.names,
+                self.models.device,
+                self.options.source,
+                self.options.targets,
+                reverted,
+                self.options,
+            )
+        )
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -39,7 +39,9 @@ class Session:
     def run(self) -> None:
         with (
             suppress(Cancelled),
-            closing(Run(self.options, self.source.speech, self.loader, self.controls, self.emit)) as run,
+            closing(
+                Run(self.options, self.source.speech, self.loader, self.controls, self.emit)
+            ) as run,
         ):
             run.engine.preview = self.preview
             run.engine.begin(self.first_sentence)

@@ -21,14 +21,15 @@ import torch
 import transformers
 from tokenizers import Tokenizer, models, pre_tokenizers
 
-from taf_engine.models import gpu, graphs
-from taf_engine.models.families import Frame
-from taf_engine.models.language_model import CausalModel
-from taf_engine.models.runtime import Runner
-from taf_engine.models.token_tree import TokenTree
-from taf_engine.models.torch_runtime import TorchRunner
-from taf_engine.models.translator import Seq2Seq
-from taf_engine.models.vocabulary import Vocabulary
+from taf_engine.models.language.causal import CausalModel
+from taf_engine.models.runtimes import graphs
+from taf_engine.models.runtimes.cuda import gpu
+from taf_engine.models.runtimes.runner import Runner
+from taf_engine.models.runtimes.token_tree import TokenTree
+from taf_engine.models.runtimes.torch_runner import TorchRunner
+from taf_engine.models.translators.families import Frame
+from taf_engine.models.translators.translator import Seq2Seq
+from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import Floats
 
@@ -44,17 +45,29 @@ def make_models(tiny: bool, device: str, dtype: torch.dtype, layers: int = 32) -
     """Llama 2 7B and Transformer-Big, with at most `layers` layers in a stack."""
     scale, words = (64, 5000) if tiny else (1, 32_000)
     layers, heads = (2, 4) if tiny else (layers, 16)
-    llama = {"hidden_size": 4096 // scale, "intermediate_size": 11_008 // scale, "num_attention_heads": 2 * heads}
-    big = {"d_model": 1024 // scale, "encoder_layers": min(layers, 12), "decoder_layers": min(layers, 6)}
+    llama = {
+        "hidden_size": 4096 // scale,
+        "intermediate_size": 11_008 // scale,
+        "num_attention_heads": 2 * heads,
+    }
+    big = {
+        "d_model": 1024 // scale,
+        "encoder_layers": min(layers, 12),
+        "decoder_layers": min(layers, 6),
+    }
     for side in ("encoder", "decoder"):
         big |= {f"{side}_ffn_dim": 4096 // scale, f"{side}_attention_heads": heads}
     big |= {"pad_token_id": 0, "eos_token_id": 0, "decoder_start_token_id": 0}
     torch.manual_seed(0)
     with torch.device(device):
-        config = transformers.AutoConfig.for_model("llama", vocab_size=words, num_hidden_layers=layers, **llama)
+        config = transformers.AutoConfig.for_model(
+            "llama", vocab_size=words, num_hidden_layers=layers, **llama
+        )
         lm = transformers.AutoModelForCausalLM.from_config(config, dtype=dtype)
         config = transformers.AutoConfig.for_model("marian", vocab_size=words, **big)
-        mt = transformers.AutoModelForSeq2SeqLM.from_config(config, dtype=dtype, attn_implementation="eager")
+        mt = transformers.AutoModelForSeq2SeqLM.from_config(
+            config, dtype=dtype, attn_implementation="eager"
+        )
     return lm.eval(), mt.eval()
 
 
@@ -75,23 +88,33 @@ def write_folder(folder: Path, config: Any) -> Path:
 class Steps:
     """The product's own classes on a talk in which no future ever comes true, so none is reused."""
 
-    def __init__(self, lm: Any, mt: Any, folder: Path, runners: Callable[[Any], Mapping[str, Runner]]) -> None:
+    def __init__(
+        self, lm: Any, mt: Any, folder: Path, runners: Callable[[Any], Mapping[str, Runner]]
+    ) -> None:
         self._tree = TokenTree(runners({"continue": graphs.Continue(lm)})["continue"])
         self._lm = CausalModel(write_folder(folder / "lm", lm.config), self._tree)
         both = runners({"encode": graphs.Encode(mt), "decode": graphs.Decode(mt)})
-        self._mt = Seq2Seq(Vocabulary(write_folder(folder / "mt", mt.config)), both, Frame((), (0,), (0,)))
+        self._mt = Seq2Seq(
+            Vocabulary(write_folder(folder / "mt", mt.config)), both, Frame((), (0,), (0,))
+        )
 
     def step(self, number: int) -> None:
         context, heard = map(as_text, talk(number))
         futures = self._lm.sample(context, heard, OPTIONS, 0, lambda _: False)
         decoding = self._mt.start([heard + future for future in futures], range(5, 5 + PREFIX))
         for _ in range(VOTED):
-            decoding.advance([int(decoding.probabilities.sum(axis=0).argmax())] * len(decoding.attention))
+            decoding.advance(
+                [int(decoding.probabilities.sum(axis=0).argmax())] * len(decoding.attention)
+            )
 
     def results(self, number: int) -> Iterator[Floats]:
         """Of a step with given futures and tokens, which no rounding can turn another way."""
         context, heard = talk(number)
-        futures = np.random.default_rng(number).integers(1, 999, (OPTIONS.futures, OPTIONS.future_tokens)).tolist()
+        futures = (
+            np.random.default_rng(number)
+            .integers(1, 999, (OPTIONS.futures, OPTIONS.future_tokens))
+            .tolist()
+        )
         self._tree.set_trunk([*context, *heard])
         for depth in range(OPTIONS.future_tokens):
             self._tree.grow(branches := [tuple(future[:depth]) for future in futures])
@@ -118,10 +141,14 @@ def textbook_step(lm: Any, mt: Any, number: int) -> None:
     tokens = torch.tensor([[*context, *heard]] * OPTIONS.futures, device=lm.device)
     length = {"min_new_tokens": OPTIONS.future_tokens, "max_new_tokens": OPTIONS.future_tokens}
     settings = {"do_sample": True, "top_k": OPTIONS.top_k, "pad_token_id": 0, **length}
-    sources = lm.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)[:, len(context) :]
+    sources = lm.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)[
+        :, len(context) :
+    ]
     forced = torch.tensor([[0, *range(5, 5 + PREFIX)]] * OPTIONS.futures, device=lm.device)
     length = {"min_new_tokens": TO_THE_END, "max_new_tokens": TO_THE_END}
-    mt.generate(sources, attention_mask=torch.ones_like(sources), decoder_input_ids=forced, **length).cpu()
+    mt.generate(
+        sources, attention_mask=torch.ones_like(sources), decoder_input_ids=forced, **length
+    ).cpu()
 
 
 def worst_difference(tiny: bool, device: str, folder: Path, notify: Callable[[str], None]) -> float:
@@ -131,7 +158,11 @@ def worst_difference(tiny: bool, device: str, folder: Path, notify: Callable[[st
         folder,
         lambda loaded: {name: TorchRunner(graph, device) for name, graph in loaded.items()},
     )
-    fast = Steps(*make_models(tiny, device, torch.float32, 4), folder, lambda each: gpu.runners(each, device, notify))
+    fast = Steps(
+        *make_models(tiny, device, torch.float32, 4),
+        folder,
+        lambda each: gpu.runners(each, device, notify),
+    )
     return max(
         _difference(got, expected)
         for number in range(4)
@@ -157,19 +188,26 @@ def median_ms(step: Callable[[int], object], count: int) -> float:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("--tiny", action="store_true", help="tiny shapes, which try only the logic")
     parser.add_argument("--device", choices=("cuda", "cpu"), default="cuda")
     asked = parser.parse_args(arguments)
     if asked.device == "cuda" and not torch.cuda.is_available():
         parser.exit(2, "torch finds no GPU. To try the logic, add --tiny --device cpu.\n")
     notices: list[str] = []
-    dtype, count = (torch.bfloat16 if asked.device == "cuda" else torch.float32), 1 if asked.tiny else 9
+    dtype, count = (
+        (torch.bfloat16 if asked.device == "cuda" else torch.float32),
+        1 if asked.tiny else 9,
+    )
     with tempfile.TemporaryDirectory() as scratch:
         difference = worst_difference(asked.tiny, asked.device, Path(scratch), notices.append)
         lm, mt = make_models(asked.tiny, asked.device, dtype)
         textbook_ms = median_ms(lambda number: textbook_step(lm, mt, number), count)
-        steps = Steps(lm, mt, Path(scratch), lambda loaded: gpu.runners(loaded, asked.device, notices.append))
+        steps = Steps(
+            lm, mt, Path(scratch), lambda loaded: gpu.runners(loaded, asked.device, notices.append)
+        )
         step_ms = median_ms(steps.step, count)
     checks = {"agrees_with_eager": difference <= TOLERANCE, "never_fell_back": not notices}
     if not asked.tiny:
@@ -178,8 +216,17 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "within_target_ratio": textbook_ms >= TARGET_RATIO * step_ms,
         }
     name = torch.cuda.get_device_name() if asked.device == "cuda" else "cpu"
-    figures = {"difference": difference, "step_ms": round(step_ms, 1), "generate_ms": round(textbook_ms, 1)}
-    print(json.dumps({"device": name, "torch": torch.__version__, **figures, "notices": notices, **checks}, indent=2))
+    figures = {
+        "difference": difference,
+        "step_ms": round(step_ms, 1),
+        "generate_ms": round(textbook_ms, 1),
+    }
+    print(
+        json.dumps(
+            {"device": name, "torch": torch.__version__, **figures, "notices": notices, **checks},
+            indent=2,
+        )
+    )
     return 0 if all(checks.values()) else 1
 
 

@@ -12,25 +12,26 @@ from typing import Any
 from taf_engine.addresses import is_address
 from taf_engine.errors import Cancelled
 from taf_engine.events import Emit, Notice, Progress
-from taf_engine.languages import language
-from taf_engine.models import store
-from taf_engine.models.anchors import anchor
-from taf_engine.models.chat import as_language_model, translator_for
-from taf_engine.models.choice import Chooser
-from taf_engine.models.device import choose_device
-from taf_engine.models.families import frame_for, pair_name, unsupported
-from taf_engine.models.language_model import CausalModel
-from taf_engine.models.pages import gather_pages
-from taf_engine.models.runtime import OnnxRunner, Runner, thread_count
-from taf_engine.models.token_tree import TokenTree
-from taf_engine.models.vocabulary import Vocabulary
+from taf_engine.models.language.causal import CausalModel
+from taf_engine.models.runtimes.device import choose_device
+from taf_engine.models.runtimes.huge_pages import gather_pages
+from taf_engine.models.runtimes.onnx_runner import OnnxRunner, thread_count
+from taf_engine.models.runtimes.runner import Runner
+from taf_engine.models.runtimes.token_tree import TokenTree
+from taf_engine.models.store import installs
+from taf_engine.models.store.choice import Chooser
+from taf_engine.models.translators.anchors import anchor
+from taf_engine.models.translators.chat import as_language_model, translator_for
+from taf_engine.models.translators.families import frame_for, pair_name, unsupported
+from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import VOTES, Options
 from taf_engine.protocols import LanguageModel, Models, Recogniser, Translator
-from taf_engine.transcripts.glossary_file import read_glossary
-from taf_engine.transcripts.material import read_material
+from taf_engine.text.languages import language
+from taf_engine.transcripts.read.glossary_file import read_glossary
+from taf_engine.transcripts.read.material import read_material
 
 type Runners = dict[str, Runner]
-type Weights = tuple[store.Installed, str, str]
+type Weights = tuple[installs.Installed, str, str]
 """A model, its device and its precision."""
 
 
@@ -39,7 +40,7 @@ class Loader:
 
     def __init__(self) -> None:
         self._runners: dict[Weights, Runners] = {}
-        self._opened: dict[tuple[store.Installed, str, str, str, str, str], Any] = {}
+        self._opened: dict[tuple[installs.Installed, str, str, str, str, str], Any] = {}
         self._server: dict[str, LanguageModel] = {}
         self._emit: Emit = lambda _: None
 
@@ -50,7 +51,9 @@ class Loader:
         """
         language(options.source)
         glossary = read_glossary(options)
-        notes = read_material(Path(options.notes), language(options.source)) if options.notes else ""
+        notes = (
+            read_material(Path(options.notes), language(options.source)) if options.notes else ""
+        )
         device = choose_device(options.device, emit)
         self._emit = emit
         if options.translates and options.policy in VOTES and not options.votes:
@@ -59,8 +62,16 @@ class Loader:
         self._keep(installed.values(), device, options.precision)
         # ONNX Runtime's sessions open side by side. transformers can load only one model at a time.
         with ThreadPoolExecutor(thread_count(), "taf-opener") as pool:
-            fresh = {model for model in installed.values() if (model, device, options.precision) not in self._runners}
-            coming = {model: pool.submit(_onnx_runners, model) for model in fresh if model.runtime == "onnx"}
+            fresh = {
+                model
+                for model in installed.values()
+                if (model, device, options.precision) not in self._runners
+            }
+            coming = {
+                model: pool.submit(_onnx_runners, model)
+                for model in fresh
+                if model.runtime == "onnx"
+            }
             loaded = {
                 (role, target): self._open(
                     role, model, replace(options, target=target), device, emit, coming.get(model)
@@ -77,13 +88,13 @@ class Loader:
         return Models(translators, language_model, recogniser, names, device, glossary, notes)
 
     def _reach(self, options: Options) -> LanguageModel:
-        from taf_engine.models.remote import RemoteModel  # aiohttp is slow to import
+        from taf_engine.models.language.remote import RemoteModel  # aiohttp is slow to import
 
         if options.lm not in self._server:
             self._server = {options.lm: RemoteModel(options, lambda event: self._emit(event))}
         return self._server[options.lm]
 
-    def _keep(self, models: Iterable[store.Installed], device: str, precision: str) -> None:
+    def _keep(self, models: Iterable[installs.Installed], device: str, precision: str) -> None:
         wanted = {(model, device, precision) for model in models}
         dropped = self._runners.keys() - wanted
         self._runners = {key: kept for key, kept in self._runners.items() if key in wanted}
@@ -94,19 +105,25 @@ class Loader:
     def _open(
         self,
         role: str,
-        model: store.Installed,
+        model: installs.Installed,
         options: Options,
         device: str,
         emit: Emit,
         coming: Future[Runners] | None,
     ) -> Any:
-        weights = (model, device, options.precision)  # which several languages, and two roles, may share
+        weights = (
+            model,
+            device,
+            options.precision,
+        )  # which several languages, and two roles, may share
         key = (*weights, role, options.source, options.target)
         if key not in self._opened:
             emit(Progress(f"Loading {model.name}"))
             if weights not in self._runners:
                 notify = partial(self._notify, model.name)
-                self._runners[weights] = coming.result() if coming else _torch_runners(role, *weights, notify)
+                self._runners[weights] = (
+                    coming.result() if coming else _torch_runners(role, *weights, notify)
+                )
             self._opened[key] = _OPENERS[role](model, self._runners[weights], options, device, emit)
         return self._opened[key]
 
@@ -115,22 +132,27 @@ class Loader:
             self._emit(Notice(f"{name} {news}"))
 
 
-def _onnx_runners(model: store.Installed) -> Runners:
+def _onnx_runners(model: installs.Installed) -> Runners:
     return {path.stem: OnnxRunner(path) for path in model.folder.glob("*.onnx")}
 
 
 def _torch_runners(
-    role: str, model: store.Installed, device: str, precision: str, notify: Callable[[str], None]
+    role: str, model: installs.Installed, device: str, precision: str, notify: Callable[[str], None]
 ) -> Runners:
-    from taf_engine.models import gpu, graphs
-    from taf_engine.models.torch_runtime import TorchRunner
+    from taf_engine.models.runtimes import graphs
+    from taf_engine.models.runtimes.cuda import gpu
+    from taf_engine.models.runtimes.torch_runner import TorchRunner
 
     if device == "cuda":
         return gpu.load(role, model.source, device, precision == "float32", notify)
-    return {name: TorchRunner(graph, device) for name, graph in graphs.load(role, model.source).items()}
+    return {
+        name: TorchRunner(graph, device) for name, graph in graphs.load(role, model.source).items()
+    }
 
 
-def _open_translator(model: store.Installed, runners: Runners, options: Options, device: str, emit: Emit) -> Translator:
+def _open_translator(
+    model: installs.Installed, runners: Runners, options: Options, device: str, emit: Emit
+) -> Translator:
     vocabulary = Vocabulary(model.folder)
     if (frame := frame_for(vocabulary, options.source, options.target)) is None:
         raise unsupported(model.name, options)
@@ -149,7 +171,7 @@ def _open_translator(model: store.Installed, runners: Runners, options: Options,
 
 
 def _open_language_model(
-    model: store.Installed, runners: Runners, options: Options, device: str, emit: Emit
+    model: installs.Installed, runners: Runners, options: Options, device: str, emit: Emit
 ) -> LanguageModel:
     runner = as_language_model(runners["attend"]) if "attend" in runners else runners["continue"]
     language_model = CausalModel(model.folder, TokenTree(runner))
@@ -157,8 +179,10 @@ def _open_language_model(
     return language_model
 
 
-def _open_recogniser(model: store.Installed, runners: Runners, options: Options, device: str, emit: Emit) -> Recogniser:
-    from taf_engine.models.whisper import FULL_WINDOW_S, SHORT_WINDOW_S, Whisper
+def _open_recogniser(
+    model: installs.Installed, runners: Runners, options: Options, device: str, emit: Emit
+) -> Recogniser:
+    from taf_engine.models.recognisers.whisper import FULL_WINDOW_S, SHORT_WINDOW_S, Whisper
     from taf_engine.speech import recording
 
     # A GPU has time for the window that Whisper was trained on.
@@ -169,7 +193,7 @@ def _open_recogniser(model: store.Installed, runners: Runners, options: Options,
     return whisper
 
 
-_OPENERS: dict[str, Callable[[store.Installed, Runners, Options, str, Emit], Any]] = {
+_OPENERS: dict[str, Callable[[installs.Installed, Runners, Options, str, Emit], Any]] = {
     "mt": _open_translator,
     "lm": _open_language_model,
     "asr": _open_recogniser,

@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from taf_engine.futures import Future
 from taf_engine.options import VOTES, Options
 from taf_engine.policies.alignatt import alignatt
 from taf_engine.policies.anchored import anchored_vote
@@ -18,6 +17,7 @@ from taf_engine.policies.ralcp import ralcp
 from taf_engine.policies.step import Policy
 from taf_engine.policies.taf import paper_vote
 from taf_engine.policies.wait_k import wait_k
+from taf_engine.translation.futures import Future
 
 BY_NAME: dict[str, Policy] = {
     "anchored": anchored_vote,
@@ -41,7 +41,11 @@ def is_due(options: Options, before: int, now: int) -> bool:
     """Whether the policy could write, now that the sentence has grown from `before` words to `now`."""
     if options.policy == "local-agreement":
         return now // options.segment > before // options.segment
-    return now > before and options.policy != "sentence" and (options.policy != "wait-k" or now >= options.wait)
+    return (
+        now > before
+        and options.policy != "sentence"
+        and (options.policy != "wait-k" or now >= options.wait)
+    )
 
 
 @lru_cache(maxsize=64)
@@ -51,4 +55,8 @@ def workable(options: Options, samples: int, anchored: bool) -> Options:
         return options
     if samples < 2:
         return replace(options, policy="alignatt" if anchored else "local-agreement", futures=0)
-    return replace(options, policy="taf", threshold=1.0) if options.policy == "anchored" and not anchored else options
+    return (
+        replace(options, policy="taf", threshold=1.0)
+        if options.policy == "anchored" and not anchored
+        else options
+    )

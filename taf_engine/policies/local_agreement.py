@@ -10,7 +10,9 @@ from taf_engine.policies.step import Step, Word
 def local_agreement(step: Step) -> Iterator[Word | None]:
     words = list(hypothesis(step))
     _, *openings = accumulate((word.tokens for word in words), initial=step.prefix)
-    agreed = next((index for index, opening in enumerate(openings) if opening not in step.memory), len(words))
+    agreed = next(
+        (index for index, opening in enumerate(openings) if opening not in step.memory), len(words)
+    )
     step.memory.clear()
     step.memory.update(openings)
     return iter([*words[:agreed], None, *words[agreed:]])

@@ -21,7 +21,10 @@ def majority(step: Step) -> Iterator[Choice]:
         probabilities = step.probabilities(first=position == 0)
         best = probabilities.argmax(axis=1)
         # A tie goes to the token with more probability behind it.
-        token = max(best.tolist(), key=lambda each: (shares @ (best == each), shares @ probabilities[:, each]))
+        token = max(
+            best.tolist(),
+            key=lambda each: (shares @ (best == each), shares @ probabilities[:, each]),
+        )
         # With no vote, the translator's own probability stands for the support.
         backing = best == token if len(best) > 1 else probabilities[:, token]
         yield Choice(token, True, float(shares @ backing), tuple(map(float, backing)))

@@ -20,8 +20,12 @@ class _Beam(NamedTuple):
 
 
 def ralcp(step: Step) -> Iterator[Word | None]:
-    found = [(beam.tokens, future) for future, beams in enumerate(_beam_search(step)) for beam in beams]
-    return vote(step, Candidates(step, [tokens for tokens, _ in found], [future for _, future in found]))
+    found = [
+        (beam.tokens, future) for future, beams in enumerate(_beam_search(step)) for beam in beams
+    ]
+    return vote(
+        step, Candidates(step, [tokens for tokens, _ in found], [future for _, future in found])
+    )
 
 
 def _beam_search(step: Step) -> list[list[_Beam]]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from taf_engine.options import Options
 from taf_engine.protocols import CONTINUATION, Decoding, Floats, Translator
-from taf_engine.words import is_unspaced
+from taf_engine.text.words import is_unspaced
 
 type Tokens = tuple[int, ...]
 
@@ -89,7 +89,9 @@ def whole_words(choices: Iterable[Choice], step: Step) -> Iterator[Word | None]:
 def boundaries(translator: Translator, before: str) -> NDArray[np.bool_]:
     """For each token, whether it leaves the last word of `before` as it is."""
     if translator not in _KNOWN:
-        after_a_word = [piece.startswith(_MARKS) or is_unspaced(piece[:1]) for piece in translator.pieces]
+        after_a_word = [
+            piece.startswith(_MARKS) or is_unspaced(piece[:1]) for piece in translator.pieces
+        ]
         after_a_character = [piece != CONTINUATION for piece in translator.pieces]
         _KNOWN[translator] = np.array([after_a_word, after_a_character])
         _KNOWN[translator][:, translator.end] = True

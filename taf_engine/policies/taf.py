@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from taf_engine.policies.step import Step, Tokens, Word, boundaries
-from taf_engine.words import is_unspaced
+from taf_engine.text.words import is_unspaced
 
 
 def paper_vote(step: Step) -> Iterator[Word | None]:
@@ -25,7 +25,11 @@ def vote(step: Step, candidates: Candidates) -> Iterator[Word | None]:
     passing = True
     while True:
         words = {row: word for row in voters if (word := candidates.next_word(row))}
-        backers = max((_agreeing(row, words) for row in words), key=lambda rows: shares[rows].sum(), default=[])
+        backers = max(
+            (_agreeing(row, words) for row in words),
+            key=lambda rows: shares[rows].sum(),
+            default=[],
+        )
         support = float(shares[backers].sum())
         if passing and support < quorum:
             passing = False
@@ -42,7 +46,11 @@ def vote(step: Step, candidates: Candidates) -> Iterator[Word | None]:
 def _agreeing(row: int, words: dict[int, tuple[str, bool]]) -> list[int]:
     """The rows whose next word is that of `row`, or may yet grow into it."""
     leader = words[row][0]
-    return [other for other, (text, whole) in words.items() if (text == leader if whole else leader.startswith(text))]
+    return [
+        other
+        for other, (text, whole) in words.items()
+        if (text == leader if whole else leader.startswith(text))
+    ]
 
 
 def _greedy(step: Step) -> Iterator[list[int]]:
@@ -56,7 +64,11 @@ class Candidates:
     """Translations, as far as they have been decoded and not yet voted on."""
 
     def __init__(
-        self, step: Step, rows: Sequence[Tokens], futures: Sequence[int], more: Iterable[list[int]] = ()
+        self,
+        step: Step,
+        rows: Sequence[Tokens],
+        futures: Sequence[int],
+        more: Iterable[list[int]] = (),
     ) -> None:
         """`futures` says whose translation each row is, and `more` gives one more token for every row."""
         self._step = step
@@ -89,7 +101,9 @@ class Candidates:
 
     def backing(self, rows: list[int]) -> tuple[float, ...]:
         """For each future, the part of its translations that are among `rows`."""
-        return tuple((np.bincount(self._futures[rows], minlength=len(self._sizes)) / self._sizes).tolist())
+        return tuple(
+            (np.bincount(self._futures[rows], minlength=len(self._sizes)) / self._sizes).tolist()
+        )
 
     def _word_length(self, row: int) -> int | None:
         translator, tokens = self._step.translator, self._rows[row]
@@ -97,6 +111,8 @@ class Candidates:
             before, piece = self._step.text(tokens[:index]), translator.pieces[token]
             # The paper's words run from space to space, punctuation and all.
             apart = piece.startswith(" ") or is_unspaced(before[-1:] + piece[:1])
-            if token == translator.end or (before.strip() and apart and boundaries(translator, before)[token]):
+            if token == translator.end or (
+                before.strip() and apart and boundaries(translator, before)[token]
+            ):
                 return index
         return None

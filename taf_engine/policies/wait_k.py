@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from taf_engine.policies.majority import hypothesis
 from taf_engine.policies.step import Step, Word
-from taf_engine.words import words_of
+from taf_engine.text.words import words_of
 
 
 def wait_k(step: Step) -> Iterator[Word | None]:

@@ -29,7 +29,9 @@ class Gate:
 
 class _Silero:
     def __init__(self) -> None:
-        from faster_whisper.vad import get_vad_model  # which is slow to import, and the window does not wait for it
+        from faster_whisper.vad import (
+            get_vad_model,  # which is slow to import, and the window does not wait for it
+        )
 
         # faster-whisper's own wrapper forgets the model's state between calls.
         self._session = get_vad_model().session
@@ -38,7 +40,11 @@ class _Silero:
 
     def __call__(self, frames: Floats) -> Floats:
         contexts = np.concatenate([self._context, frames[:, -_CONTEXT:]])
-        feed = {"input": np.concatenate([contexts[:-1], frames], axis=1), "h": self._state[0], "c": self._state[1]}
+        feed = {
+            "input": np.concatenate([contexts[:-1], frames], axis=1),
+            "h": self._state[0],
+            "c": self._state[1],
+        }
         probabilities, *self._state = self._session.run(None, feed)
         self._context = contexts[-1:]
         return np.asarray(probabilities, np.float32).reshape(-1)

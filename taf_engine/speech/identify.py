@@ -5,17 +5,19 @@ from collections.abc import Iterable
 import numpy as np
 
 from taf_engine.errors import TafError
-from taf_engine.languages import LANGUAGES
 from taf_engine.protocols import Floats, Recogniser
 from taf_engine.speech.gate import FRAME_S, OPENS, Gate
 from taf_engine.speech.listener import LEAD_S, PAUSE_S, SHORTEST_S
+from taf_engine.text.languages import LANGUAGES
 
 TRY_EVERY_S, ENOUGH_S = 2.0, 8.0
 """Seconds of voice between tries, and after which the best guess is taken."""
 SURE = 0.85
 
 
-def identify(blocks: Iterable[Floats], recogniser: Recogniser, gate: Gate) -> tuple[str, Floats] | None:
+def identify(
+    blocks: Iterable[Floats], recogniser: Recogniser, gate: Gate
+) -> tuple[str, Floats] | None:
     """The language, and the speech that was read to find it. None if the audio ends with no speech."""
     held: list[Floats] = []
     voice_s = tried_s = 0.0

@@ -9,7 +9,7 @@ from taf_engine.events import TimedWord
 from taf_engine.protocols import SAMPLE_RATE, Floats, Recogniser, SpokenWord
 from taf_engine.speech.gate import CLOSES, FRAME_S, OPENS, Gate
 from taf_engine.speech.utterance import FULL_S, Utterance
-from taf_engine.words import joined, words_of
+from taf_engine.text.words import joined, words_of
 
 LEAD_S = 1.2
 """Audio kept from before the gate opened. After music, it opens a whole word late."""
@@ -43,7 +43,9 @@ class Speech:
 
 
 class Listener:
-    def __init__(self, recogniser: Recogniser, gate: Gate, supervise: Supervise = unsupervised) -> None:
+    def __init__(
+        self, recogniser: Recogniser, gate: Gate, supervise: Supervise = unsupervised
+    ) -> None:
         self._gate = gate
         self._utterance = Utterance(recogniser, supervise)
         self._lead: deque[Floats] = deque(maxlen=round(LEAD_S / FRAME_S))
@@ -115,5 +117,8 @@ class Listener:
 
     def _timed(self, word: SpokenWord) -> TimedWord:
         end_s = max(self._now_s + word.end_s, self._spoken_s)
-        start_s, self._spoken_s = max(end_s - WORD_S - LETTER_S * len(word.text), self._spoken_s), end_s
+        start_s, self._spoken_s = (
+            max(end_s - WORD_S - LETTER_S * len(word.text), self._spoken_s),
+            end_s,
+        )
         return TimedWord(joined(words_of(word.text)), round(start_s, 3), round(end_s, 3))

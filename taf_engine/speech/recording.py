@@ -50,12 +50,17 @@ def _opened(path: Path) -> Iterator[InputContainer]:
         if path.is_file() and not path.stat().st_size:
             raise TafError(f"Cannot read {path}: it is empty.")
         # A playlist may name other files or servers, which are not what the user opened.
-        with path.open("rb") as file, av.open(file, "r", options={"protocol_whitelist": "none"}) as container:
+        with (
+            path.open("rb") as file,
+            av.open(file, "r", options={"protocol_whitelist": "none"}) as container,
+        ):
             if not container.streams.audio:
                 raise TafError(f"Cannot read {path}: it has no sound.")
             yield container
     except (av.InvalidDataError, av.EOFError) as error:
-        raise TafError(f"Cannot read {path}: it is cut short or damaged, or is no recording.") from error
+        raise TafError(
+            f"Cannot read {path}: it is cut short or damaged, or is no recording."
+        ) from error
     except (OSError, av.FFmpegError) as error:
         raise TafError(f"Cannot read {path}: {error.strerror}.") from error
 

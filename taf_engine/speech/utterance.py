@@ -11,9 +11,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from taf_engine import loops
 from taf_engine.errors import Supervise
 from taf_engine.protocols import SAMPLE_RATE, Floats, Recogniser, SpokenWord
+from taf_engine.text import loops
 
 HOLD_S, DOUBT_S = 0.25, 0.6
 """The audio that must follow a certain word, and how much more must follow the least probable one."""
@@ -64,7 +64,9 @@ class Utterance:
             word
             for word, start in zip(words, starts, strict=False)
             if start < self.seconds - silence_s - 0.05
-            and not (silence_s > HOLD_S and word.end_s > self.seconds - 0.05 and word.probability < SURE)
+            and not (
+                silence_s > HOLD_S and word.end_s > self.seconds - 0.05 and word.probability < SURE
+            )
         ]
         return self._settle(words, len(words))
 
@@ -79,7 +81,11 @@ class Utterance:
     def _hear(self) -> list[SpokenWord]:
         """The words after the stable ones, with any loop cut out."""
         heard = self._pass()
-        if not heard and self.seconds - self._stable_end_s >= STUCK_S and (self._stable or self._earlier):
+        if (
+            not heard
+            and self.seconds - self._stable_end_s >= STUCK_S
+            and (self._stable or self._earlier)
+        ):
             self._cut(len(self._stable), self._stable_end_s)
             self._earlier.clear()
             heard = self._pass()
@@ -103,10 +109,14 @@ class Utterance:
     def _stable_count(self, words: Sequence[SpokenWord]) -> int:
         for index, word in enumerate(words):
             after_s = self.seconds - word.end_s
-            agreed = index < len(self.tail) and loops.plain(self.tail[index]) == loops.plain(word.text)
+            agreed = index < len(self.tail) and loops.plain(self.tail[index]) == loops.plain(
+                word.text
+            )
             held = after_s >= HOLD_S + DOUBT_S * (1 - word.probability)
             last = index == len(words) - 1  # whose punctuation is a guess
-            if after_s < OVERDUE_S and (last or not held or not (agreed or word.probability >= SURE)):
+            if after_s < OVERDUE_S and (
+                last or not held or not (agreed or word.probability >= SURE)
+            ):
                 return index
         return len(words)
 
@@ -122,10 +132,18 @@ class Utterance:
         return settled
 
     def _trim(self) -> None:
-        recent = [count for count, word in enumerate(self._stable, 1) if self.seconds - word.end_s < TRIM_S - 1]
+        recent = [
+            count
+            for count, word in enumerate(self._stable, 1)
+            if self.seconds - word.end_s < TRIM_S - 1
+        ]
         # Punctuation marks a breath, where a cut is least likely to split a word.
         breaths = [count for count in recent if not self._stable[count - 1].text[-1].isalnum()]
-        count = breaths[-1] if breaths else max(len(self._stable) - 3, min(recent, default=len(self._stable)))
+        count = (
+            breaths[-1]
+            if breaths
+            else max(len(self._stable) - 3, min(recent, default=len(self._stable)))
+        )
         self._cut(count, self._stable[count - 1].end_s)
 
     def _cut(self, count: int, cut_s: float) -> None:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit
+from taf_engine.transcripts.files import whole_file
 from taf_engine.transcripts.formats import WRITERS
-from taf_engine.transcripts.lag_log import lag_log
 from taf_engine.transcripts.talk import Talk
-from taf_engine.transcripts.writers import SentenceLines, whole_file
+from taf_engine.transcripts.write.event_lines import SentenceLines
+from taf_engine.transcripts.write.lag_log import lag_log
 
 SUFFIXES = (*WRITERS, ".log")
 
@@ -18,10 +19,14 @@ def files_for(paths: Sequence[Path], languages: Sequence[str]) -> dict[Path, str
     """The files to write, and the language of each. With several, OUT.srt becomes OUT.de.srt and so on."""
     for path in paths:
         if path.suffix.lower() not in SUFFIXES:
-            raise TafError(f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}.")
+            raise TafError(
+                f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}."
+            )
     several = len(languages) > 1
     return {
-        path.with_suffix(f".{lang}{path.suffix}") if several else path: lang for path in paths for lang in languages
+        path.with_suffix(f".{lang}{path.suffix}") if several else path: lang
+        for path in paths
+        for lang in languages
     }
 
 
@@ -45,7 +50,9 @@ def exporting(talk: Talk, files: Mapping[Path, str]) -> Iterator[list[Emit]]:
         for path, lang in files.items():
             if talk.sentences or not path.exists():  # a run that heard nothing replaces nothing
                 writer = WRITERS.get(path.suffix.lower())
-                content = writer(talk, lang) if writer else lag_log(talk, lang, _recording(path, lang))
+                content = (
+                    writer(talk, lang) if writer else lag_log(talk, lang, _recording(path, lang))
+                )
                 try:
                     drafts[path].seek(0)
                     drafts[path].write(content)

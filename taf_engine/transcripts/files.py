@@ -1,12 +1,16 @@
-"""Reading a user's file as text."""
+"""Reading a user's file as text, and writing one whole or not at all."""
 
+import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TextIO
 
 import charset_normalizer
 
 from taf_engine.errors import TafError
-from taf_engine.languages import Language
+from taf_engine.text.languages import Language
 
 MAX_BYTES = 50_000_000
 STANDARD_INPUT = Path("-")
@@ -21,20 +25,53 @@ def read_text(path: Path, language: Language, max_bytes: int | None = None) -> s
     except OSError as error:
         raise TafError(f"Cannot read {path}: {error.strerror}.") from error
     if len(data) > max_bytes:
-        raise TafError(f"Cannot read {path}: it is larger than the limit of {max_bytes // 10**6} MB.")
+        raise TafError(
+            f"Cannot read {path}: it is larger than the limit of {max_bytes // 10**6} MB."
+        )
     if _is_cut_in_a_letter(data):
         raise TafError(f"Cannot read {path}: it breaks off in the middle of a letter.")
     encodings = ["utf_8", "utf_16", "utf_32", language.code_page]
-    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False)
+    matches = charset_normalizer.from_bytes(
+        data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False
+    )
     match = min(matches, key=lambda match: "utf_8" not in match.could_be_from_charset, default=None)
     if match is None or _is_binary(str(match)):
         raise TafError(f"Cannot read {path}: it is not text. Save it as UTF-8.")
     return str(match).replace("\0", "")
 
 
+@contextmanager
+def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
+    """A file that takes its name only once it is whole. After a failure, any text stays in NAME.PID.partial."""
+    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
+    try:
+        file = partial.open("w", encoding="utf-8", newline=newline)
+    except OSError as error:
+        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
+    try:
+        yield file
+        try:
+            file.flush()
+            os.fsync(file.fileno())  # or a power cut could leave the name with no text
+            file.close()
+            if (
+                partial.stat().st_size or not path.exists()
+            ):  # a run that heard nothing replaces nothing
+                partial.replace(path)
+        except OSError as error:
+            raise TafError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        with suppress(OSError):
+            file.close()
+        if partial.exists() and not partial.stat().st_size:
+            partial.unlink()
+
+
 def _is_binary(text: str) -> bool:
     """A stray NUL, as some exports leave, does not make it so."""
-    return "\0" in text and sum(text.count(chr(code)) for code in range(9)) > max(len(text) / 200, 1)
+    return "\0" in text and sum(text.count(chr(code)) for code in range(9)) > max(
+        len(text) / 200, 1
+    )
 
 
 def _is_cut_in_a_letter(data: bytes) -> bool:

@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
-from taf_engine.languages import LANGUAGES, language
-from taf_engine.transcripts.cues import Subtitle, one_line, subtitles, timed
+from taf_engine.text.languages import LANGUAGES, language
 from taf_engine.transcripts.talk import Talk
+from taf_engine.transcripts.write.cues import Subtitle, one_line, subtitles, timed
 
 JOINER = "\u2060"
 """It has no width, and breaks up what a player would take for markup. SRT has no other way to escape."""
@@ -45,15 +45,23 @@ td[lang] { width: 47%; }
 
 
 def text(talk: Talk, lang: str) -> str:
-    return "".join(f"{line}\n" for sentence in talk.sentences.values() if (line := sentence.text(lang)))
+    return "".join(
+        f"{line}\n" for sentence in talk.sentences.values() if (line := sentence.text(lang))
+    )
 
 
 def srt(talk: Talk, lang: str) -> str:
     def escape(line: str) -> str:
-        return re.sub(r"<(?=[^\d\s]| *[a-zA-Z] *>)|\{(?=\\|\w:)|\\|--(?=>)|&(?=#?\w+;)", rf"\g<0>{JOINER}", line)
+        return re.sub(
+            r"<(?=[^\d\s]| *[a-zA-Z] *>)|\{(?=\\|\w:)|\\|--(?=>)|&(?=#?\w+;)",
+            rf"\g<0>{JOINER}",
+            line,
+        )
 
     return "".join(
-        f"{number}\n{_times(cue).replace('.', ',')}\n" + "\n".join(_lines(cue, lang, escape)) + "\n\n"
+        f"{number}\n{_times(cue).replace('.', ',')}\n"
+        + "\n".join(_lines(cue, lang, escape))
+        + "\n\n"
         for number, cue in enumerate(subtitles(talk, lang), start=1)
     )
 
@@ -61,9 +69,14 @@ def srt(talk: Talk, lang: str) -> str:
 def vtt(talk: Talk, lang: str) -> str:
     def escape(line: str) -> str:
         # The brace and the backslash mean nothing here, but many players pass WebVTT on as ASS.
-        return re.sub(r"\{(?=\\|\w:)|\\(?=[Nnh])", rf"\g<0>{JOINER}", html.escape(line, quote=False))
+        return re.sub(
+            r"\{(?=\\|\w:)|\\(?=[Nnh])", rf"\g<0>{JOINER}", html.escape(line, quote=False)
+        )
 
-    cues = ("\n".join([_times(cue), *_lines(cue, lang, escape)]) + "\n\n" for cue in subtitles(talk, lang))
+    cues = (
+        "\n".join([_times(cue), *_lines(cue, lang, escape)]) + "\n\n"
+        for cue in subtitles(talk, lang)
+    )
     return "WEBVTT\n\n" + "".join(cues)
 
 
@@ -88,14 +101,22 @@ def page(talk: Talk, lang: str) -> str:
 
     rows = (
         f"<tr><td>{clock(words[0].start, 0, 1)}</td>"
-        + "".join(cell(sentence.text(code), code) for code in dict.fromkeys((sentence.source, lang)))
+        + "".join(
+            cell(sentence.text(code), code) for code in dict.fromkeys((sentence.source, lang))
+        )
         + "</tr>\n"
         for sentence, words in timed(talk)
     )
     return _PAGE + "".join(rows) + "</table>\n"
 
 
-WRITERS: dict[str, Callable[[Talk, str], str]] = {".txt": text, ".srt": srt, ".vtt": vtt, ".ass": ass, ".html": page}
+WRITERS: dict[str, Callable[[Talk, str], str]] = {
+    ".txt": text,
+    ".srt": srt,
+    ".vtt": vtt,
+    ".ass": ass,
+    ".html": page,
+}
 
 
 def clock(seconds: float, decimals: int = 3, hour_digits: int = 2) -> str:

@@ -36,8 +36,14 @@ def read_journal(path: Path, emit: Emit = lambda _: None) -> Iterator[Record]:
         try:
             entry = json.loads(line)
             if entry["type"] == "journal" and entry["version"] != VERSION:
-                raise TafError(f"Cannot read {path}: it has format {entry['version']!r:.20}, from a later release.")
-            record = (_number(entry["t"]), kinds[entry["type"]](entry)) if entry["type"] in kinds else None
+                raise TafError(
+                    f"Cannot read {path}: it has format {entry['version']!r:.20}, from a later release."
+                )
+            record = (
+                (_number(entry["t"]), kinds[entry["type"]](entry))
+                if entry["type"] in kinds
+                else None
+            )
         except KeyError, RecursionError, TypeError, ValueError:
             damaged += bool(line.strip())
             if damaged > 100 and not known:
@@ -47,9 +53,15 @@ def read_journal(path: Path, emit: Emit = lambda _: None) -> Iterator[Record]:
         if record:
             yield record
     if not known:
-        raise TafError(f"Cannot read {path}: it is {'not a journal, or is damaged' if damaged else 'empty'}.")
+        raise TafError(
+            f"Cannot read {path}: it is {'not a journal, or is damaged' if damaged else 'empty'}."
+        )
     if damaged:
-        emit(Notice(f"{path.name} is damaged or cut off. Lines that could not be read: {damaged}. The rest is used."))
+        emit(
+            Notice(
+                f"{path.name} is damaged or cut off. Lines that could not be read: {damaged}. The rest is used."
+            )
+        )
 
 
 def lock_of(path: Path) -> BaseFileLock:
@@ -81,7 +93,9 @@ class PastRun:
     def opening(self) -> str:
         with suppress(TafError):
             talk = Talk.of(islice(read_journal(self.path), 300))
-            return next((sentence.text(sentence.source) for sentence in talk.sentences.values()), "")
+            return next(
+                (sentence.text(sentence.source) for sentence in talk.sentences.values()), ""
+            )
         return ""
 
     def has_words(self) -> bool:
@@ -105,7 +119,13 @@ def past_runs(folder: Path) -> list[PastRun]:
     for path in sorted(folder.glob(f"????-??-??_??-??-??_*{SUFFIX}"), reverse=True):
         with suppress(OSError):  # another window may just have deleted it
             running, size = _is_running(path), path.stat().st_size
-            runs.append(PastRun(path, "running" if running else "ended" if _ending(path) == END else "cut off", size))
+            runs.append(
+                PastRun(
+                    path,
+                    "running" if running else "ended" if _ending(path) == END else "cut off",
+                    size,
+                )
+            )
     return runs
 
 
@@ -128,7 +148,9 @@ def _ending(path: Path) -> bytes:
 def _lines(path: Path) -> Iterator[bytes]:
     try:
         if path.stat().st_size > MAX_BYTES:
-            raise TafError(f"Cannot read {path}: it is larger than the limit of {MAX_BYTES // 10**6} MB.")
+            raise TafError(
+                f"Cannot read {path}: it is larger than the limit of {MAX_BYTES // 10**6} MB."
+            )
         with path.open("rb") as file:
             yield from iter(lambda: file.readline(MAX_LINE_BYTES), b"")
     except OSError as error:
@@ -139,7 +161,9 @@ def _reader(kind: Any) -> Callable[[Any], Any]:
     """Turns JSON into a value of this type, or raises. Fields that the type does not have are passed over."""
     if isinstance(kind, type) and is_dataclass(kind):
         parts = {field.name: _reader(get_type_hints(kind)[field.name]) for field in fields(kind)}
-        return lambda entry: kind(**{name: read(entry[name]) for name, read in parts.items() if name in entry})
+        return lambda entry: kind(
+            **{name: read(entry[name]) for name, read in parts.items() if name in entry}
+        )
     if get_origin(kind) in (tuple, UnionType):
         read = _reader(get_args(kind)[0])
         if get_origin(kind) is UnionType:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 from taf_engine.events import Committed, Event, Heard, Ready, Spoken, TimedWord, Withdrawn
-from taf_engine.languages import LANGUAGES
+from taf_engine.text.languages import LANGUAGES
 
 type Record = tuple[float, Event]
 """An event and its `t`."""
@@ -54,7 +54,9 @@ class Talk:
     @property
     def languages(self) -> tuple[str, ...]:
         """Those that it has captions in, which may have changed on the way."""
-        used = dict.fromkeys(lang for sentence in self.sentences.values() for lang in list(sentence.committed))
+        used = dict.fromkeys(
+            lang for sentence in self.sentences.values() for lang in list(sentence.committed)
+        )
         return tuple(lang for lang in {**used, **dict.fromkeys(self._targets)} if lang in LANGUAGES)
 
     def add(self, t: float, event: Event) -> None:

@@ -54,11 +54,19 @@ class Timeline:
         ready = self._readies[: bisect_left(self._readies, start)][-1:]
         events = [*(self.events[index] for index in ready), *self.events[start:count]]
         newest = {_slot(event): index for index, event in enumerate(events)}
-        return [event for index, event in enumerate(events) if not (slot := _slot(event)) or newest[slot] == index]
+        return [
+            event
+            for index, event in enumerate(events)
+            if not (slot := _slot(event)) or newest[slot] == index
+        ]
 
 
 def _slot(event: Event) -> tuple[str, str] | None:
     """Events that share one replace each other."""
     if isinstance(event, Lag):
         return event.type, event.shed
-    return (event.type, getattr(event, "lang", "")) if isinstance(event, Pending | Tail | Vote) else None
+    return (
+        (event.type, getattr(event, "lang", ""))
+        if isinstance(event, Pending | Tail | Vote)
+        else None
+    )

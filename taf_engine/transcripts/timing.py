@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from taf_engine.events import TimedWord
-from taf_engine.words import words_of
+from taf_engine.text.words import words_of
 
 WORDS_PER_MINUTE = 150
 RATES = (30, 1000)
@@ -53,7 +53,10 @@ class Scale:
     def _between(self, index: int, place: float) -> float:
         if not 0 < index < len(self._places):
             return self._times[-1 if index else 0]
-        (before, after), (earlier, later) = self._places[index - 1 : index + 1], self._times[index - 1 : index + 1]
+        (before, after), (earlier, later) = (
+            self._places[index - 1 : index + 1],
+            self._times[index - 1 : index + 1],
+        )
         return earlier + (later - earlier) * (place - before) / (after - before)
 
 
@@ -67,11 +70,19 @@ def timed_words(cues: Sequence[Cue]) -> Iterator[list[TimedWord]]:
         end_s = following.start_s if following and overlaps else max(cue.end_s, start_s)
         words = words_of(cue.text)
         total = sum(map(len, words))
-        inner = [(total - rest, time_s) for rest, time_s in cue.marks if rest <= total and start_s <= time_s <= end_s]
+        inner = [
+            (total - rest, time_s)
+            for rest, time_s in cue.marks
+            if rest <= total and start_s <= time_s <= end_s
+        ]
         scale = Scale([(0, start_s), *inner, (total, end_s)])
         place, timed = 0, []
         for word in words:
-            timed.append(TimedWord(word, round(scale.start_s(place), 3), round(scale.end_s(place + len(word)), 3)))
+            timed.append(
+                TimedWord(
+                    word, round(scale.start_s(place), 3), round(scale.end_s(place + len(word)), 3)
+                )
+            )
             place += len(word)
         reached_s = timed[-1].end if timed else reached_s
         yield timed

@@ -1,0 +1,1 @@
+"""Where captions go. The command line and the window share these."""

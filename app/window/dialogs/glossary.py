@@ -1,0 +1,127 @@
+"""Choosing and editing the glossary. A live run notices by itself that the file has changed."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QHeaderView,
+    QLabel,
+    QPushButton,
+    QTableWidget,
+    QTableWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from taf_engine.errors import TafError
+from taf_engine.options import Options
+from taf_engine.text.languages import AUTO
+from taf_engine.transcripts.read.glossary_file import glossary_of, glossary_table
+from taf_engine.transcripts.tables import write_table
+
+_KINDS = "Tables (*.csv *.tsv *.txt)"
+
+
+class GlossaryDialog(QDialog):
+    chosen = Signal(str)
+
+    def __init__(self, options: Callable[[], Options], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Glossary")
+        self.resize(620, 460)
+        self._current = options
+        self._stored: tuple[list[list[str]], str] | None = None
+        self.state = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.table = QTableWidget()
+        self.table.horizontalHeader().hide()
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.cellChanged.connect(self._keep_a_free_row)
+        self.save = QPushButton("Save and use", autoDefault=False)
+        self.save.clicked.connect(self._save)
+        buttons = QHBoxLayout()
+        for text, job in (("Open…", self._open), ("Use none", lambda: self._choose(""))):
+            buttons.addWidget(button := QPushButton(text, autoDefault=False))
+            button.clicked.connect(job)
+        buttons.addStretch()
+        buttons.addWidget(self.save)
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.state)
+        layout.addWidget(self.table)
+        layout.addLayout(buttons)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if not event.spontaneous():
+            self._fill()
+
+    def _options(self) -> Options:
+        options = self._current()
+        return replace(options, source="en") if options.source == AUTO else options
+
+    def _fill(self) -> None:
+        options, self._stored = self._options(), None
+        rows = [list(dict.fromkeys((options.source, *options.targets)))]
+        self.state.setText(
+            options.glossary or "The first row names the languages. Type the terms under it."
+        )
+        try:
+            if options.glossary:
+                self._stored = glossary_table(options)
+                rows = self._stored[0] or rows
+        except TafError as error:
+            self.state.setText(str(error))
+        self.table.clear()
+        self.table.setColumnCount(max(map(len, rows)) + 1)
+        self.table.setRowCount(len(rows) + 1)
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                self.table.setItem(row, column, QTableWidgetItem(cell))
+
+    def _keep_a_free_row(self, row: int) -> None:
+        self.table.setRowCount(max(self.table.rowCount(), row + 2))
+
+    def _open(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Open a glossary", filter=_KINDS)[0]:
+            self._choose(name)
+
+    def _choose(self, name: str) -> None:
+        self.chosen.emit(name)
+        self._fill()
+
+    def _save(self) -> None:
+        options = self._options()
+        name = (
+            options.glossary
+            if self._stored
+            else QFileDialog.getSaveFileName(self, "Save", "glossary.csv", _KINDS)[0]
+        )
+        try:
+            if self._stored and glossary_table(options) != self._stored:
+                raise TafError(
+                    f"Another program has changed {name}. Open it again, so that nothing is overwritten."
+                )
+            if name:
+                glossary_of(rows := self._rows(), replace(options, glossary=name))
+                write_table(
+                    Path(name),
+                    rows,
+                    self._stored[1] if self._stored else "\t" if name[-4:] == ".tsv" else ",",
+                )
+                self._choose(name)
+        except (OSError, TafError) as error:
+            self.state.setText(str(error))
+
+    def _rows(self) -> list[list[str]]:
+        columns = range(self.table.columnCount())
+        items = (
+            [self.table.item(row, column) for column in columns]
+            for row in range(self.table.rowCount())
+        )
+        rows = [[item.text() if item else "" for item in row] for row in items]
+        width = max((column + 1 for row in rows for column in columns if row[column]), default=0)
+        return [row[:width] for row in rows if any(row)]

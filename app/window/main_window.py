@@ -1,0 +1,221 @@
+"""The main window: it connects the widgets to the controller."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+
+from app.settings import KEPT_OPTIONS, Setup
+from app.window.controller import Controller
+from app.window.dialogs.glossary import GlossaryDialog
+from app.window.dialogs.models import ModelsDialog
+from app.window.panels import Panels
+from app.window.playback import Playback
+from app.window.stage_controls import Outputs
+from app.window.widgets.setups import SetupMenu
+from taf_engine.addresses import is_address
+from taf_engine.events import Announcement, Blank, Event, Ready
+from taf_engine.options import Options
+
+
+class Window(Panels):
+    def __init__(self, given: Mapping[str, Any], controller: Controller) -> None:
+        """The options that are `given` override the stored ones."""
+        super().__init__()
+        self._options = Options(**given)
+        self._controller = controller
+        self._playing = False  # a file or the sample, and not the chosen input
+        self._typing_starts = True
+        self._closing = False
+        self.outputs = Outputs(self.console)
+        self.glossary = GlossaryDialog(lambda: self.options, self)
+        self.models = ModelsDialog(lambda: self.options, self)
+        self.setups = SetupMenu(self.console.setups, self._setup)
+        self.tray = QSystemTrayIcon(self.windowIcon(), self)
+        self.playback = Playback(self, controller)
+        self.files = self.playback.files
+        self.files.inputs.update([Path(self._options.notes)] if self._options.notes else [])
+        if is_address(self._options.lm):
+            self.status.show_text(f"The transcript will be sent to {self._options.lm} for futures.")
+        self._connect_input()
+        self._connect_console()
+        stored = self.setups.restore()
+        self._take_setup(replace(stored, options={**stored.options, **given}))
+
+    @property
+    def options(self) -> Options:
+        return self.console.applied_to(self.toolbar.applied_to(self._options))
+
+    def play_file(self, path: Path) -> None:
+        if self._controller.listening:  # a slip of the mouse must not end a talk
+            self.notices.add("The microphone is live. Press Stop before you open a file.")
+        else:
+            self._playing = True
+            self.files.inputs.add(path)
+            self._controller.start_file(self.options, path, self.files.rate)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        """The window closes only once the worker has ended."""
+        if self._controller.running:
+            self._closing = True
+            self._stop()
+            event.ignore()
+        else:
+            self.setups.save()
+            self.outputs.close()
+            self.glossary.close()
+            self.models.shut_down()
+            self.playback.close()
+            self.tray.hide()
+
+    def _connect_input(self) -> None:
+        self.toolbar.start.clicked.connect(self._start_or_stop)
+        self.toolbar.sample.clicked.connect(self._play_sample)
+        self.files.chosen.connect(self.play_file)
+        self.toolbar.changed.connect(self._follow_options)
+        self.toolbar.input.currentIndexChanged.connect(self._follow_input)
+        self.editor.edited.connect(self._type)
+        self._controller.started.connect(self._show_start)
+        self._controller.happened.connect(self._show_event)
+        self._controller.ended.connect(self._show_end)
+        for problem in (
+            self.editor.refused,
+            self.setups.failed,
+            self.outputs.noticed,
+            self.files.noticed,
+        ):
+            problem.connect(self.notices.add)
+        meter = QTimer(self, interval=50)
+        meter.timeout.connect(lambda: self.toolbar.meter.show_level(self._controller.level))
+        meter.start()
+
+    def _connect_console(self) -> None:
+        console, controller = self.console, self._controller
+        console.run.triggered.connect(self._start_or_stop)
+        console.pause.setEnabled(False)
+        console.pause.toggled.connect(controller.pause)
+        console.blank.toggled.connect(lambda on: controller.publish(Blank(on)))
+        console.announced.connect(lambda text: controller.publish(Announcement(text)))
+        console.withdraw.triggered.connect(self.captions.withdraw_last)
+        console.pace_changed.connect(self._follow_options)
+        console.glossary.triggered.connect(self.glossary.show)
+        console.models.triggered.connect(self.models.show)
+        self.glossary.chosen.connect(self._take_glossary)
+        self.setups.chosen.connect(self._take_setup)
+        menu = QMenu(self)
+        menu.addActions(
+            [console.run, console.pause, console.blank, console.withdraw, console.overlay]
+        )
+        menu.addAction("Show the console", self.showNormal).triggered.connect(self.activateWindow)
+        menu.addAction("Quit", self.close)
+        self.tray.setContextMenu(menu)
+        self.tray.setToolTip("TAF Captions")
+        self.tray.setVisible(QSystemTrayIcon.isSystemTrayAvailable())
+
+    def _setup(self) -> Setup:
+        kept = {name: getattr(self.options, name) for name in KEPT_OPTIONS}
+        port, journal = self.outputs.sharing.port.value(), self.files.journals.keep.isChecked()
+        return Setup(kept, self.toolbar.microphone, port, self.outputs.look, journal)
+
+    def _take_setup(self, setup: Setup) -> None:
+        kept = {name: setup.options.get(name, getattr(Options, name)) for name in KEPT_OPTIONS}
+        self._options = replace(self._options, **kept)
+        self.toolbar.show_options(self._options)
+        self.console.show_options(self._options)
+        self.outputs.set_look(setup.look)
+        self.outputs.sharing.port.setValue(setup.port)
+        self.files.journals.keep.setChecked(setup.journal)
+        self._take_glossary(self._options.glossary)
+        self.toolbar.choose_input(setup.microphone)
+
+    def _take_glossary(self, name: str) -> None:
+        self._options = replace(self._options, glossary=name and str(Path(name).resolve()))
+        self.files.inputs.update([Path(name)] if name else [])
+        self.status.glossary.setText(name and f"Glossary: {Path(name).name}")
+        self._follow_options()
+
+    def _start_or_stop(self) -> None:
+        (self._stop if self._controller.running else self._start)()
+
+    def _start(self) -> None:
+        self._playing = False
+        if (microphone := self.toolbar.microphone) is None:
+            self._controller.start_typing(self.options, self.editor.toPlainText())
+            self.editor.setFocus()
+        else:
+            self._controller.start_microphone(self.options, microphone)
+
+    def _stop(self) -> None:
+        self._typing_starts = False
+        self.status.show_text("Finishing…")
+        self._controller.stop()
+
+    def _play_sample(self) -> None:
+        self._playing = True
+        self.toolbar.show_options(replace(self.options, source="en"))
+        self._controller.start_sample(self.options, self.files.rate)
+
+    def _follow_options(self) -> None:
+        self._typing_starts = True
+        if (
+            self._controller.running
+            and not self._controller.change(self.options)
+            and not self._playing
+        ):
+            self._start()
+
+    def _follow_input(self) -> None:
+        self._typing_starts = True
+        microphone = self.toolbar.microphone
+        self.editor.setVisible(microphone is None)
+        if self._controller.running and (
+            microphone is None or not self._controller.switch_microphone(microphone)
+        ):
+            self._start()
+
+    def _type(self, text: str) -> None:
+        if self._controller.running:
+            self._controller.type(text)
+        elif self._typing_starts and text.strip():
+            self._start()
+
+    def _show_start(self) -> None:
+        self.notices.clear()
+        self.futures.clear()
+        self.status.show_text("Starting…")
+        self._controller.pause(
+            self.console.pause.isChecked()
+        )  # a change of input must not end a pause
+        self.console.pause.setEnabled(True)
+        self.toolbar.show_running(True, locked=self._playing)
+        self.editor.setVisible(self.toolbar.microphone is None and not self._playing)
+        self.setups.save()
+
+    def _show_event(self, event: Event) -> None:
+        if isinstance(event, Ready) and event.reverted:
+            self.toolbar.show_options(
+                replace(self.options, source=event.source, target=",".join(event.targets))
+            )
+        for view in (self.outputs, self.notices, self.status):
+            view.show_event(event)
+
+    def _show_end(self, failure: str) -> None:
+        # After a failure, each key press must not try again.
+        self._typing_starts = not failure
+        self.console.pause.setChecked(False)
+        self.console.pause.setEnabled(False)
+        self.toolbar.show_running(False, locked=False)
+        self.editor.setVisible(
+            self.toolbar.microphone is None and not self.playback.player.is_journal
+        )
+        self.status.show_text(
+            "A journal, as it was shown" if self.playback.player.is_journal else "Stopped"
+        )
+        if failure:
+            self.notices.add(failure)
+        if self._closing:
+            self.close()

@@ -1,0 +1,100 @@
+"""Notices, and the line that says what the run is doing."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QProgressBar,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+from taf_engine.events import Event, Lag, Notice, Progress, Ready
+
+MOST_NOTICES = 3
+
+
+class Notices(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("notices")
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        dismiss = QPushButton("Dismiss")
+        dismiss.clicked.connect(self.clear)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(14, 6, 6, 6)
+        layout.addWidget(self.label, stretch=1)
+        layout.addWidget(dismiss)
+        self.hide()
+
+    def add(self, text: str) -> None:
+        earlier = [line for line in self.label.text().splitlines() if line != text]
+        self.label.setText("\n".join([*earlier, text][-MOST_NOTICES:]))
+        self.show()
+
+    def clear(self) -> None:
+        self.label.clear()
+        self.hide()
+
+    def show_event(self, event: Event) -> None:
+        if isinstance(event, Notice):
+            self.add(event.text)
+
+
+class StatusLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.label.setObjectName("status")
+        self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.glossary = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.glossary.setObjectName("status")
+        self.journal = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.journal.setObjectName("status")
+        self.journal.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.lag = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.lag.setToolTip("How long new input waits for the models")
+        self.lag.setObjectName("lag")
+        self._bar = QProgressBar(textVisible=False)
+        self._bar.setFixedSize(240, 8)
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(4, 0, 4, 0)
+        layout.setSpacing(18)
+        layout.addWidget(self.label, stretch=1)
+        layout.addWidget(self.glossary)
+        layout.addWidget(self.journal)
+        layout.addWidget(self.lag)
+        layout.addWidget(self._bar)
+        self.show_text("Everything runs on this computer.")
+
+    def show_text(self, text: str) -> None:
+        self.label.setText(text)
+        self.lag.clear()
+        self._bar.hide()
+
+    def show_journal(self, path: Path | None, kept: bool) -> None:
+        place = self.journal.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideMiddle, 480)
+        self.journal.setText(f"Journal: {place}" if path else "" if kept else "No journal is kept")
+
+    def show_event(self, event: Event) -> None:
+        match event:
+            case Progress(text, fraction):
+                self.label.setText(f"{text}…")
+                self._bar.setMaximum(0 if fraction is None else 100)
+                self._bar.setValue(round(100 * (fraction or 0)))
+                self._bar.show()
+            case Lag(seconds, shed):
+                self.lag.setText(
+                    f"Lag {seconds:.1f} s" + (f"  ·  using {shed} to keep up" if shed else "")
+                )
+                self.lag.setProperty("shedding", bool(shed))
+                self.lag.style().polish(self.lag)
+            case Ready(models, device):
+                self.show_text(
+                    "  ·  ".join([f"Live on the {'CPU' if device == 'cpu' else 'GPU'}", *models])
+                )

@@ -1,0 +1,1 @@
+"""What plays into a run: sound, a transcript or a keyboard."""

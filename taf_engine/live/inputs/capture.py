@@ -1,0 +1,139 @@
+"""A sound device as an input. It may be unplugged, plugged in again or exchanged while the run goes on."""
+
+import queue
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+from typing import Protocol
+
+import numpy as np
+import soxr
+
+from taf_engine.errors import TafError, first_line
+from taf_engine.events import Emit, Notice
+from taf_engine.protocols import SAMPLE_RATE, Floats
+
+RETRY_S = 0.5
+GAP_S = 1.0
+"""A longer time with no audio counts as silence, so that the open sentence gets finished."""
+MUTE_S = 5.0
+
+
+class Device(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def rate(self) -> float: ...
+
+    def record(self) -> Generator[Floats]:
+        """Blocks of [samples, channels] for as long as the device works, then a `TafError`."""
+
+
+class Capture:
+    live = True
+
+    def __init__(self, find: Callable[[str], Device], name: str = "") -> None:
+        """`find` looks a device up afresh. One that is missing now is refused, before any model loads."""
+        find(name)
+        self.level = 0.0
+        self._find = find
+        self._name = name
+        self._arrivals: queue.SimpleQueue[Floats | Notice | TafError] = queue.SimpleQueue()
+        self._has_worked = False
+
+    def switch(self, name: str) -> None:
+        """Go on with another device. Any thread may call this."""
+        self._name = name
+
+    def blocks(self, emit: Emit, stop: threading.Event) -> Generator[Floats]:
+        stopped = False
+        while not stopped:
+            name, closed = self._name, threading.Event()
+            # A driver can hang, so its thread must keep neither the run nor the process waiting.
+            reader = threading.Thread(
+                target=self._read, args=(name, closed), name="taf-capture", daemon=True
+            )
+            reader.start()
+            arrived = time.monotonic()
+            try:
+                while not (stopped := stop.wait(0.02)) and name == self._name:
+                    now = time.monotonic()
+                    if len(block := self._waiting(emit)) or now - arrived > GAP_S:
+                        yield (
+                            block if len(block) else np.zeros(int(GAP_S * SAMPLE_RATE), np.float32)
+                        )
+                        arrived = now
+            finally:
+                closed.set()
+                reader.join(1)
+        yield self._waiting(emit)
+
+    def idle(self, seconds: float) -> None:
+        self._waiting(lambda _: None)
+
+    def _waiting(self, emit: Emit) -> Floats:
+        blocks = [np.zeros(0, np.float32)]
+        for _ in range(self._arrivals.qsize()):
+            match arrival := self._arrivals.get():
+                case TafError():
+                    raise arrival
+                case Notice():
+                    emit(arrival)
+                case _:
+                    blocks.append(arrival)
+        return np.concatenate(blocks)
+
+    def _read(self, name: str, closed: threading.Event) -> None:
+        lost = False
+        while not closed.is_set():
+            try:
+                device = self._find(name)
+                mixer = Mixer(device.rate, self._arrivals.put)
+                with closing(device.record()) as blocks:
+                    for block in blocks:
+                        if closed.is_set():
+                            break
+                        if lost:
+                            self._arrivals.put(Notice(f"Listening to {device.name} again."))
+                        lost, self._has_worked = False, True
+                        self._arrivals.put(mono := mixer(block))
+                        self.level = float(np.abs(mono).max(initial=0))
+            except Exception as cause:  # whatever a driver does, this thread must not end unnoticed
+                error = (
+                    cause
+                    if isinstance(cause, TafError)
+                    else TafError(f"The input failed: {first_line(cause)}.")
+                )
+                self.level = 0.0
+                if not self._has_worked:
+                    self._arrivals.put(error)
+                    return
+                if not lost:
+                    self._arrivals.put(Notice(f"{error} Captions go on as soon as it is back."))
+                lost = True
+                closed.wait(RETRY_S)
+
+
+class Mixer:
+    """Turns a device's audio, at its own rate and channel count, into 16 kHz mono."""
+
+    def __init__(self, rate: float, notify: Callable[[Notice], None]) -> None:
+        self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
+        self._notify = notify
+        self._loudness: Floats | float = 0.0
+        self._zeros_allowed: float = MUTE_S * rate
+
+    def __call__(self, audio: Floats) -> Floats:
+        # A denied permission gives zeros from the start, and no error. No real room does.
+        self._zeros_allowed = np.inf if audio.any() else self._zeros_allowed - len(audio)
+        if self._zeros_allowed < 0:
+            self._zeros_allowed = np.inf
+            self._notify(
+                Notice("The input gives pure silence. Check that it is not muted, and may be used.")
+            )
+        # A plain mean would bury a voice on one channel of eight, so each counts by its recent loudness.
+        self._loudness = 0.8 * self._loudness + np.abs(audio).mean(axis=0) + 1e-9
+        mono = (audio * (self._loudness / np.sum(self._loudness))).sum(axis=1, dtype=np.float32)
+        return np.asarray(self._resampler.resample_chunk(mono), np.float32)

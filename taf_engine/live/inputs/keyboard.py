@@ -1,0 +1,59 @@
+"""An editor as an input."""
+
+import queue
+import time
+from functools import partial
+
+from taf_engine.live.inputs.draft import Draft
+from taf_engine.live.run import Run
+from taf_engine.text.sentences import has_ending
+from taf_engine.text.words import is_unspaced
+
+SETTLE_S = 1.0
+"""Nobody types a space after their last full stop, so a word with one is finished after this long."""
+
+
+class KeyboardInput:
+    speech = False
+
+    def __init__(self) -> None:
+        self._texts: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._latest = ""
+
+    def update(self, text: str) -> None:
+        """Give the editor's whole text, from any thread."""
+        self._latest = text
+        self._texts.put(text)
+
+    def play(self, run: Run) -> None:
+        draft = Draft(run.engine)
+        text, typed_at = "", 0.0
+        while not run.stop.is_set():
+            run.attend()
+            try:
+                text = self._texts.get(timeout=0.05)
+                typed_at = time.monotonic()
+            except queue.Empty:
+                if (
+                    not has_ending(text[-8:])
+                    or text[-1].isspace()
+                    or time.monotonic() - typed_at < SETTLE_S
+                ):
+                    if text.strip():
+                        run.engine.predict(partial(self._has_moved_on, self._latest, run))
+                    continue
+                text += " "
+            if self._texts.empty():  # or else a newer text is waiting
+                draft.update(text, run.stop.is_set)
+        # Stopping finishes the last word, but does not wait for all of a long paste.
+        deadline = time.monotonic() + SETTLE_S
+        while not self._texts.empty():
+            text = self._texts.get()
+        draft.update(text + "\n", lambda: time.monotonic() > deadline)
+        run.engine.finish()
+
+    def _has_moved_on(self, text: str, run: Run) -> bool:
+        """Whether more has happened since `text` than the typing of an unfinished word."""
+        typed = self._latest[len(text) :]
+        finished = is_unspaced(typed) or any(map(str.isspace, typed))
+        return finished or run.stop.is_set() or not self._latest.startswith(text)

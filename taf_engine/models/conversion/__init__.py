@@ -1,0 +1,1 @@
+"""Making a download into what a runtime loads. It runs in child processes."""

@@ -1,0 +1,171 @@
+"""Whisper on short windows, with faster-whisper's features and tokenizer.
+
+Words that are already stable are forced in one parallel pass, where CTranslate2 would decode each
+again for every beam. All beams share one cache, as a tree. Attention gives each word's time for free.
+"""
+
+import json
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from faster_whisper.feature_extractor import FeatureExtractor
+from faster_whisper.tokenizer import Tokenizer
+from faster_whisper.transcribe import get_suppressed_tokens
+from numpy.typing import NDArray
+from tokenizers import Tokenizer as Vocabulary
+
+from taf_engine.errors import TafError
+from taf_engine.models.recognisers.beams import beam_search
+from taf_engine.models.runtimes.runner import MASKED, Cache, Runner
+from taf_engine.models.runtimes.token_tree import Branch, TokenTree
+from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
+from taf_engine.text.languages import LANGUAGES
+from taf_engine.text.words import is_unspaced, joined, words_of
+
+# The encoder's time grows with its window, and it needs nothing like the 30 s that it was trained on.
+# It does need silence after the speech, or it runs on and repeats itself.
+SHORT_WINDOW_S, FULL_WINDOW_S = 10, 30
+SILENCE_S = 3
+TOKENS_PER_S, UNSPACED_TOKENS_PER_S = 8, 12
+PROMPT_TOKENS, TERM_TOKENS = 96, 96
+BEAMS = 5
+STYLES = {"zh": "以下是普通话的句子。"}
+"""Whisper has one tag for both Chinese scripts. Its authors advise a prompt in the one that is wanted."""
+_FRAMES_PER_S = 50
+
+
+class Whisper:
+    def __init__(
+        self, folder: Path, runners: Mapping[str, Runner], language: str, window_s: int
+    ) -> None:
+        """`window_s` is the least that the encoder sees, with silence as padding."""
+        config = json.loads((folder / "config.json").read_bytes())
+        self._size: int = config["vocab_size"]
+        self._multilingual = self._size >= 51_865  # OpenAI's own test
+        if language != "en" and not self._multilingual:
+            raise TafError(
+                "This Whisper model hears only English. Name a multilingual one with --asr."
+            )
+        self._runners = runners
+        self._terms: list[int] = []
+        self._window_s = window_s
+        self._max_tokens: int = config["max_target_positions"]
+        self._vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
+        self._tokenizer = Tokenizer(self._vocabulary, self._multilingual, "transcribe", language)
+        self._style = self._tokens(words_of(STYLES.get(language, "")))
+        self._tokens_per_s = TOKENS_PER_S if LANGUAGES[language].spaced else UNSPACED_TOKENS_PER_S
+        self._features = FeatureExtractor(feature_size=config["num_mel_bins"])
+        self._suppressed = np.zeros(self._size, np.float32)
+        self._suppressed[list(get_suppressed_tokens(self._tokenizer, [-1]))] = MASKED
+        self._suppressed[self._tokenizer.eot + 1 :] = MASKED
+
+    def hear(
+        self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]
+    ) -> list[SpokenWord]:
+        seconds = len(audio) / SAMPLE_RATE
+        tree = self._tree(audio, max(math.ceil(seconds + SILENCE_S), self._window_s))
+        tokenizer = self._tokenizer
+        context = [*self._style, *self._terms, *self._tokens(earlier)[-PROMPT_TOKENS:]]
+        context = [tokenizer.sot_prev, *context] if context else []
+        prefix = self._tokens(forced)[-self._max_tokens // 2 :]
+        trunk = [*context, *tokenizer.sot_sequence, tokenizer.no_timestamps, *prefix]
+        limit = min(
+            max(int(seconds * self._tokens_per_s) - len(prefix), 0) + 8,
+            self._max_tokens - len(trunk),
+        )
+        tree.set_trunk(trunk)
+
+        def logits(branches: Sequence[Branch]) -> Floats:
+            tree.grow(branches)
+            return (
+                np.stack([tree.logits[branch][: self._size] for branch in branches])
+                + self._suppressed
+            )
+
+        # There are no retries at higher temperatures: those make one pass in ten several times slower.
+        tokens, probabilities = beam_search(logits, tokenizer.eot, BEAMS, limit)
+        tree.grow([tokens])
+        attention = np.stack(
+            [tree.logits[tokens[:end]][self._size :] for end in range(len(tokens) + 1)]
+        )
+        ends_s = np.minimum(_ends_s(attention), np.float32(seconds))
+        if len(tokens) > 1 and not any(map(str.isalnum, tokenizer.decode([tokens[-1]]))):
+            ends_s[-1] = ends_s[
+                -2
+            ]  # a closing full stop has no sound, and nothing after it to give way to
+        return [
+            SpokenWord(text, float(ends_s[end - 1]), float(probabilities[start:end].min()))
+            for text, start, end in spans(tokens, tokenizer.decode, forced[-1] if forced else "")
+        ]
+
+    def prime(self, terms: Sequence[str]) -> None:
+        self._terms = []
+        for term in terms:
+            if len(self._terms) + len(tokens := self._tokens([f"{term},"])) > TERM_TOKENS:
+                break
+            self._terms += tokens
+        self._terms[-1:] = self._tokenizer.encode(".") if self._terms else []
+
+    def identify(self, audio: Floats) -> tuple[str, float]:
+        if not self._multilingual:
+            return "en", 1.0
+        tree = self._tree(audio, FULL_WINDOW_S)
+        first = self._tokenizer.sot + 1  # the languages' tags stand between these two
+        tree.set_trunk([self._tokenizer.sot])
+        logits = tree.logits[()][first : self._tokenizer.translate]
+        tag = str(self._vocabulary.id_to_token(first + int(logits.argmax())))
+        return tag.strip("<|>"), float(1 / np.exp(logits - logits.max()).sum())
+
+    def _tree(self, audio: Floats, window_s: int) -> TokenTree:
+        """A decoder that listens to `audio`. Each node holds its logits, then its attention over the frames."""
+        window = min(window_s, FULL_WINDOW_S) * SAMPLE_RATE
+        features = self._features(
+            np.pad(audio[:window], (0, max(window - len(audio), 0))), padding=0
+        )
+        _, cross = self._runners["listen"]([np.ascontiguousarray(features[None], np.float32)])
+
+        def run(inputs: Sequence[NDArray[Any]], *past: Cache) -> tuple[list[Floats], Cache]:
+            results, cache = self._runners["transcribe"](inputs, cross, *past)
+            return [np.concatenate(results, axis=1)], cache
+
+        return TokenTree(run)
+
+    def _tokens(self, words: Sequence[str]) -> list[int]:
+        """As Whisper writes them: a space opens the text, unless that is Chinese or Japanese."""
+        text = joined(words)
+        return list(
+            self._tokenizer.encode(" " + text if text and not is_unspaced(text[0]) else text)
+        )
+
+
+def spans(
+    tokens: Sequence[int], decode: Callable[[list[int]], str], before: str
+) -> Iterator[tuple[str, int, int]]:
+    """Each word, with the start and end of its tokens. A token may hold several characters, or a part of one.
+
+    What lengthens the word `before` is left out, since it comes too late, and so is half a character.
+    """
+    text, start = before, 0
+    owners = [(0, 0)] * len("".join(words_of(before)))  # for each character of a word
+    for end in range(1, len(tokens) + 1):
+        piece = decode(list(tokens[start:end]))
+        if end == len(tokens) or not (piece.isspace() or piece.endswith("\ufffd")):
+            piece = piece.replace("\ufffd", "")
+            text += piece
+            owners += [(start, end)] * len("".join(words_of(piece)))
+            start = end
+    place = 0
+    for word in words_of(text):
+        (first, end), (_, last) = owners[place], owners[place + len(word) - 1]
+        if end:
+            yield word, first, last
+        place += len(word)
+
+
+def _ends_s(attention: Floats) -> Floats:
+    """From [tokens + 1, frames]: each token ends where its attention best gives way to the next one's."""
+    frames = np.cumsum(attention[:-1] - attention[1:], axis=1).argmax(axis=1) + 1
+    return np.asarray(np.maximum.accumulate(frames) / _FRAMES_PER_S, np.float32)

@@ -1,0 +1,1 @@
+"""Running transformers' modules: in ONNX Runtime, in torch, and as CUDA graphs."""

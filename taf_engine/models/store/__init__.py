@@ -1,0 +1,1 @@
+"""Which models to use, and keeping them on the disk."""

@@ -1,0 +1,85 @@
+"""Which models to try for a run, and what is known about each. `catalogue.toml` explains the fields."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+
+from taf_engine.events import Emit, Notice
+from taf_engine.models.translators.families import unsupported
+from taf_engine.options import Options
+from taf_engine.text.languages import AUTO, language
+
+PURPOSES = {"asr": "speech", "lm": "futures", "mt": "translation"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entry:
+    id: str
+    role: str
+    licence: str
+    parameters_m: int
+    download_mb: int
+    machines: Sequence[str] = ("cpu", "gpu")
+    languages: Sequence[str] = ()
+    pairs: Sequence[str] = ()
+    tries_others: bool = False
+    non_commercial: bool = False
+
+    def suits(self, source: str, target: str) -> bool:
+        if self.pairs:
+            return any(pair[3:] == target and source in (pair[:2], AUTO) for pair in self.pairs)
+        needed = {source, target if self.role == "mt" else source} - {AUTO}
+        return not self.languages or needed <= set(self.languages)
+
+
+@cache
+def entries() -> tuple[Entry, ...]:
+    """One for each model, best first within each role."""
+    tables = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
+    found = []
+    for entry in (Entry(role=role, **table) for role in tables for table in tables[role]):
+        each_pair = [
+            replace(entry, id=entry.id.format(pair=pair), pairs=[pair]) for pair in entry.pairs
+        ]
+        found += each_pair if "{pair}" in entry.id else [entry]
+    return tuple(found)
+
+
+def find(name: str) -> Entry | None:
+    return next((entry for entry in entries() if entry.id == name), None)
+
+
+def candidates(role: str, options: Options, machine: str) -> list[str]:
+    """The catalogue's models for a role ("asr", "lm" or "mt") on a "cpu" or "gpu" machine, best first."""
+    return [
+        entry.id
+        for entry in entries()
+        if entry.role == role
+        and machine in entry.machines
+        and entry.suits(options.source, options.target)
+        and not entry.non_commercial
+    ]
+
+
+def check_named(role: str, name: str, options: Options, emit: Emit) -> None:
+    """Before a model that the user named is downloaded: refuse a pair that it lacks, and say what else to know."""
+    if not (entry := find(name)):
+        return
+    if entry.role == role and not entry.suits(options.source, options.target):
+        if role == "lm":
+            spoken = language(options.source).name
+            emit(
+                Notice(
+                    f"{name} was not made for {spoken}, so its futures will be poor. Leave --lm out for a better."
+                )
+            )
+        elif not entry.tries_others:
+            raise unsupported(name, options)
+    warn_of_licence(name, emit)
+
+
+def warn_of_licence(name: str, emit: Emit) -> None:
+    if (entry := find(name)) and entry.non_commercial:
+        emit(Notice(f"{name} is for non-commercial use only ({entry.licence})."))

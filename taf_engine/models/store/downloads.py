@@ -1,0 +1,80 @@
+"""Telling our own downloads from others' in the Hugging Face cache, which many programs share.
+
+A download is ours if it was not there before we fetched it, and no file has been added to it since.
+"""
+
+import json
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from huggingface_hub import constants
+
+
+def repository(name: str) -> Path:
+    return Path(constants.HF_HUB_CACHE, "models--" + name.replace("/", "--").replace("\\", "--"))
+
+
+def hub_id(source: Path) -> str:
+    """The id of the model whose snapshot this is, or nothing."""
+    kind, _, rest = source.parent.parent.name.partition("--")
+    return rest.replace("--", "/") if (kind, source.parent.name) == ("models", "snapshots") else ""
+
+
+@contextmanager
+def claiming(name: str, home: Path) -> Iterator[None]:
+    """Around anything that may download the model, even in part."""
+    ours = not _files(name) or is_ours(name, home)
+    try:
+        yield
+    finally:
+        if ours and (files := _files(name)):
+            _record(name, home).write_text(json.dumps(files))
+
+
+def is_ours(name: str, home: Path) -> bool:
+    with suppress(OSError, ValueError):
+        return bool(json.loads(_record(name, home).read_bytes()) == _files(name))
+    return False
+
+
+def free(name: str, home: Path) -> int:
+    """Delete the download if it is ours. Returns the bytes that it held."""
+    if not is_ours(name, home):
+        return 0
+    from huggingface_hub import scan_cache_dir
+
+    folder = repository(name)
+    size = sum(
+        path.stat().st_size
+        for path in {path.resolve() for path in folder.rglob("*") if path.is_file()}
+    )
+    # The hub's own way also frees what it stores outside the folder, but does not see a broken download.
+    cache = scan_cache_dir(folder.parent)
+    revisions = [
+        each.commit_hash
+        for repo in cache.repos
+        if repo.repo_path == folder
+        for each in repo.revisions
+    ]
+    others = {
+        each.commit_hash
+        for repo in cache.repos
+        if repo.repo_path != folder
+        for each in repo.revisions
+    }
+    cache.delete_revisions(*set(revisions) - others).execute()  # a fork has the same hashes
+    shutil.rmtree(folder, ignore_errors=True)
+    _record(name, home).unlink()
+    return size
+
+
+def _record(name: str, home: Path) -> Path:
+    return home / f"{repository(name).name}.download"
+
+
+def _files(name: str) -> list[str]:
+    with suppress(OSError):  # a long path is no hub id
+        return sorted(str(path) for path in repository(name).rglob("*") if not path.is_dir())
+    return []

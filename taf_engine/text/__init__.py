@@ -1,0 +1,1 @@
+"""Words, sentences, numbers and languages. Nothing here knows of models or events."""

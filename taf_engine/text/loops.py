@@ -1,0 +1,57 @@
+"""Spotting a phrase that a model says over and over."""
+
+from collections.abc import Sequence
+
+from taf_engine.text.words import is_unspaced
+
+LONGEST_PHRASE = 8
+"""In words, or in pairs of Chinese or Japanese characters."""
+
+
+def plain(word: str) -> str:
+    """A word without its case and punctuation, unless it is nothing else."""
+    return "".join(filter(str.isalnum, word.lower())) or word
+
+
+def repeats_at_end(words: Sequence[str]) -> int:
+    """How many times in a row the closing phrase stands, at whichever length gives most."""
+    return max(_times_by_length(words).values(), default=1)
+
+
+def loop_length(words: Sequence[str]) -> int:
+    """The length of a closing phrase that stands more often than a speaker would say it, or 0.
+
+    A speaker may say "no, no, no", but seldom a longer phrase more than twice.
+    """
+    return next(
+        (
+            length
+            for length, times in _times_by_length(words).items()
+            if times > (3 if length < 3 else 2)
+        ),
+        0,
+    )
+
+
+def most_repeats(words: Sequence[str]) -> int:
+    return max((repeats_at_end(words[:end]) for end in range(1, len(words) + 1)), default=1)
+
+
+def before_loop(words: Sequence[str], allowed: int, earlier: Sequence[str] = ()) -> list[str]:
+    """`words` up to where a phrase would stand more than `allowed` times in a row."""
+    kept = list(earlier)
+    for word in words:
+        if repeats_at_end([*kept, word]) > allowed:
+            break
+        kept.append(word)
+    return kept[len(earlier) :]
+
+
+def _times_by_length(words: Sequence[str]) -> dict[int, int]:
+    longest = LONGEST_PHRASE * (2 if words and is_unspaced(words[-1]) else 1)
+    last = [plain(word) for word in words[-8 * longest :]]
+    times = dict.fromkeys(range(1, min(longest, len(last) // 2) + 1), 1)
+    for length in times:
+        while last[-length * (times[length] + 1) : -length * times[length]] == last[-length:]:
+            times[length] += 1
+    return times

@@ -1,0 +1,60 @@
+"""The units of text. Chinese and Japanese put no spaces between words, so there each character counts as one."""
+
+import re
+from collections.abc import Iterable
+
+from taf_engine.text.languages import language
+
+MAX_WORD_CHARACTERS = 80
+
+UNSPACED_LETTERS = "\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_OPENING = "（「『《〈【〔［｛"
+_CLOSING = "、。，．！？：；）」』》〉】〕］｝"
+_UNSPACED = re.compile(f"[{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]")
+# Punctuation stays with the character before it, or an opening bracket with the one after it.
+_WORD = re.compile(
+    rf"[{_OPENING}“‘]{{0,4}}"
+    rf"(?:[{UNSPACED_LETTERS}][\u3099\u309a\ufe00-\ufe0f]?[.,!?:;]{{0,4}}"
+    rf"|[^\s{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]{{1,{MAX_WORD_CHARACTERS}}}|\S)"
+    rf"[{_CLOSING}”’…]{{0,4}}"
+)
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(_INVISIBLE.sub("", text))
+
+
+def is_unspaced(text: str) -> bool:
+    """Whether it holds a character of a script that is written without spaces."""
+    return _UNSPACED.search(text) is not None
+
+
+def units(text: str, lang: str) -> list[str]:
+    """What lag is counted in: words, or for Chinese and Japanese every character."""
+    return text.split() if language(lang).spaced else list("".join(text.split()))
+
+
+def spoken_length(words: Iterable[str]) -> float:
+    """In words of a spaced language, of which each takes about two Chinese or Japanese characters."""
+    return sum(0.5 if is_unspaced(word) else 1 for word in words)
+
+
+def gap(before: str, after: str, spaced: bool = False) -> str:
+    """What stands between two texts: a space, or nothing at an edge or beside a Chinese or Japanese character.
+
+    A `spaced` language keeps its spaces around such characters, as in "the sign 茶 means tea".
+    """
+    edges = (before.rstrip("”’…")[-1:], after.lstrip("“‘")[:1])
+    unspaced = sum(map(is_unspaced, edges))
+    apart = spaced and unspaced == 1 and edges[0] not in "([" and edges[1] not in ")]"
+    return " " if before and after and (apart or not unspaced) else ""
+
+
+def joined(words: Iterable[str], after: str = "", spaced: bool = False) -> str:
+    """The words as running text, with the gap that they need if they come `after` other text."""
+    pieces = []
+    for word in filter(None, words):
+        pieces += [gap(after, word, spaced), word]
+        after = word
+    return "".join(pieces)

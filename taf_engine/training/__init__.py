@@ -1,0 +1,1 @@
+"""Tuning models. Nothing live imports this."""

@@ -1,0 +1,1 @@
+"""Reading users' files. Each transcript format has a file here."""

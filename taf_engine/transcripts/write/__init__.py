@@ -1,0 +1,1 @@
+"""Writing a talk. Each format has a file here."""

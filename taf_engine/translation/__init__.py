@@ -1,0 +1,1 @@
+"""The open sentence: its futures, its growing translations, and the guards on them."""
