@@ -17,8 +17,7 @@ POLICIES = {
     "alignatt": "Follow the translator's attention, with no futures",
     "sentence": "Wait for the end of each sentence",
 }
-VOTES = ("anchored", "taf")
-"""The policies that cannot do without futures."""
+"""Each has a file of its name in `policies/`."""
 MOST_CONTEXT_TOKENS = 4096
 
 
@@ -118,8 +117,3 @@ class Options:
     @property
     def translates(self) -> bool:
         return bool(self.translated)
-
-    @property
-    def votes(self) -> bool:
-        """Whether futures are imagined. One alone would always win."""
-        return self.translates and self.policy not in ("alignatt", "sentence") and self.futures >= 2

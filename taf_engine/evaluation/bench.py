@@ -9,6 +9,7 @@ from statistics import fmean
 
 import numpy as np
 
+from taf_engine import policies
 from taf_engine.engine import Engine
 from taf_engine.options import Options
 from taf_engine.protocols import Models, Recogniser
@@ -46,7 +47,7 @@ def time_ms(work: Callable[[], object]) -> float:
 def stages(sentences: Sentences, options: Options, models: Models) -> Iterator[Timing]:
     if models.recogniser:
         yield Timing.of(f"Recognising {STEP_S} s more of speech", _recognising(models.recogniser))
-    if models.language_model and options.votes:
+    if models.language_model and policies.uses_futures(options):
         imagination = Imagination(models.language_model, options.context_tokens)
         yield Timing.of(
             "Imagining a word's futures", list(_imagining(sentences, imagination, options))

@@ -12,7 +12,6 @@ from taf_engine.evaluation.guessing import guess_scores
 from taf_engine.evaluation.instance import Instance
 from taf_engine.text.languages import language
 
-TOKENISERS = {"zh": "zh", "ja": "char"}
 RESAMPLES = 1000
 
 
@@ -72,7 +71,7 @@ def intervals(instances: Sequence[Instance], lang: str) -> dict[str, list[float]
 
 
 def _bleu(lang: str) -> BLEU:
-    return BLEU(tokenize=TOKENISERS.get(lang, "13a"))
+    return BLEU(tokenize=language(lang).bleu_tokeniser)
 
 
 def _lags(instance: Instance, lang: str) -> dict[str, float]:

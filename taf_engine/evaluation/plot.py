@@ -8,6 +8,7 @@ from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from taf_engine import policies
 from taf_engine.options import POLICIES, Options
 from taf_engine.text.languages import language
 
@@ -35,7 +36,7 @@ def draw(results: Sequence[dict[str, Any]], title: str, paths: Sequence[Path]) -
 def _draw_curve(axes: Axes, name: str, runs: Sequence[dict[str, Any]], index: int) -> None:
     options = Options(**runs[0]["options"])
     label = name.removeprefix("policy=")
-    if options.policy == "sentence":  # whose lag is off the scale
+    if policies.named(options.policy).decide is None:  # whose lag is off the scale
         axes.axhline(
             runs[0]["bleu"],
             color="grey",
@@ -54,7 +55,7 @@ def _draw_curve(axes: Axes, name: str, runs: Sequence[dict[str, Any]], index: in
         color=colour,
         alpha=0.25,
     )
-    style = "-" if options.votes else "--"
+    style = "-" if policies.uses_futures(options) else "--"
     axes.plot(
         lags, qualities, style, color=colour, marker=MARKERS[index % len(MARKERS)], label=label
     )

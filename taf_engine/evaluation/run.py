@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
+from taf_engine import policies
 from taf_engine.engine import Engine
 from taf_engine.errors import TafError
 from taf_engine.evaluation.instance import Guessed, Instance
@@ -53,7 +54,7 @@ class Simulation:
         """With `guess`, the engine predicts before each word, as it does in a live run."""
         if len(options.targets) > 1:
             raise TafError("A test set has one reference, so --to takes one language here.")
-        if options.votes and not models.language_model:
+        if policies.uses_futures(options) and not models.language_model:
             raise TafError(
                 "This policy needs a language model. Name one with --lm, or score with --futures 0."
             )

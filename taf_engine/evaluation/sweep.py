@@ -13,6 +13,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
 
+from taf_engine import policies
 from taf_engine.errors import TafError
 from taf_engine.evaluation.instance import Instance
 from taf_engine.evaluation.metrics import intervals, scores
@@ -20,20 +21,14 @@ from taf_engine.evaluation.run import Simulation, log_line, write_scores
 from taf_engine.evaluation.settings import Point
 from taf_engine.evaluation.testset import Example
 from taf_engine.events import Emit, Progress
-from taf_engine.options import Options
+from taf_engine.options import POLICIES, Options
 from taf_engine.protocols import LanguageModel, Models
 from taf_engine.text.words import words_of
 
-ALL_POLICIES = (
-    "policy=anchored threshold=0.7,0.85,0.95",
-    "policy=taf threshold=0.75,1",
-    "policy=ralcp futures=0 beams=8 threshold=0.5,0.75",
-    "policy=ralcp futures=4 beams=2 threshold=0.75,1",
-    "policy=wait-k futures=0,4 wait=1,2,3",
-    "policy=local-agreement futures=0,4 segment=1,2",
-    "policy=hold-n futures=0,4 held-tokens=1,2",
-    "policy=alignatt held-tokens=1,2",
-    "policy=sentence",
+ALL_POLICIES = tuple(
+    f"policy={name} {settings}".strip()
+    for name in POLICIES
+    for settings in policies.named(name).sweeps
 )
 
 
@@ -49,7 +44,12 @@ def sweep(
     runs: dict[Options, _Run] = {}
     # A loader keeps the models of its last load, so runs that can share them load one after another.
     for point in sorted(
-        points, key=lambda point: (point.options.mt, not point.options.votes, point.options.lm)
+        points,
+        key=lambda point: (
+            point.options.mt,
+            not policies.uses_futures(point.options),
+            point.options.lm,
+        ),
     ):
         if point.options not in runs:
             runs[point.options] = _Run(point, load(point.options), shared, folder, examples)

@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 
+from taf_engine import policies
 from taf_engine.engine import Engine
 from taf_engine.events import Emit, Lag
 
@@ -30,7 +31,14 @@ class Governor:
     def note(self, lag_s: float) -> None:
         """Take the time that the oldest input of a step waited for its result."""
         options = self._engine.options
-        levels = [None, *(count for count in (2, 0) if options.votes and count < options.futures)]
+        levels = [
+            None,
+            *(
+                count
+                for count in (2, 0)
+                if policies.uses_futures(options) and count < options.futures
+            ),
+        ]
         now, level = self._clock(), min(self._level, len(levels) - 1)
         self._recent.append(lag_s)
         self._worst = max(self._worst, lag_s)

@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from taf_engine import policies
 from taf_engine.addresses import is_address
 from taf_engine.errors import Cancelled
 from taf_engine.events import Emit, Notice, Progress
@@ -24,7 +25,7 @@ from taf_engine.models.translators.anchors import anchor
 from taf_engine.models.translators.chat import as_language_model, translator_for
 from taf_engine.models.translators.families import frame_for, pair_name, unsupported
 from taf_engine.models.translators.vocabulary import Vocabulary
-from taf_engine.options import VOTES, Options
+from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Models, Recogniser, Translator
 from taf_engine.text.languages import language
 from taf_engine.transcripts.read.glossary_file import read_glossary
@@ -56,7 +57,7 @@ class Loader:
         )
         device = choose_device(options.device, emit)
         self._emit = emit
-        if options.translates and options.policy in VOTES and not options.votes:
+        if options.translates and policies.lacks_futures(options, options.futures):
             emit(Notice("A vote needs two futures or more, so a policy that needs none stands in."))
         installed = Chooser(options, device, emit).for_run(speech)
         self._keep(installed.values(), device, options.precision)
@@ -83,7 +84,7 @@ class Loader:
         translators = {target: model for (role, target), model in loaded.items() if role == "mt"}
         names = tuple(dict.fromkeys(model.name for model in installed.values()))
         language_model, recogniser = (loaded.get((role, options.source)) for role in ("lm", "asr"))
-        if options.votes and is_address(options.lm):
+        if policies.uses_futures(options) and is_address(options.lm):
             language_model, names = self._reach(options), (*names, options.lm)
         return Models(translators, language_model, recogniser, names, device, glossary, notes)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Choice, Step, Word, whole_words
 
 
@@ -20,3 +21,6 @@ def _choices(step: Step) -> Iterator[Choice]:
         support = float(probabilities[token])
         yield Choice(token, safe, support, (support,))
         step.decoding.advance([token])
+
+
+POLICY = Policy(decide=alignatt, futures="unused", sweeps=("held-tokens=1,2",))

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Choice, Step, Word, whole_words
 
 
@@ -24,3 +25,8 @@ def _choices(step: Step) -> Iterator[Choice]:
         safe = anchored and support >= step.options.threshold - 1e-6
         yield Choice(token, safe, support, tuple(backing.tolist()))
         step.decoding.advance([token] * len(backing))
+
+
+POLICY = Policy(
+    decide=anchored_vote, futures="needed", anchored=True, sweeps=("threshold=0.7,0.85,0.95",)
+)

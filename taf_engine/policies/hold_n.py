@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from taf_engine.policies.majority import majority
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word, whole_words
 
 
@@ -24,3 +25,8 @@ def hold_n(step: Step) -> Iterator[Word | None]:
     return whole_words(
         (replace(choice, safe=index < written) for index, choice in enumerate(choices)), step
     )
+
+
+POLICY = Policy(
+    decide=hold_n, futures="optional", heard_alone=True, sweeps=("futures=0,4 held-tokens=1,2",)
+)

@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
+from taf_engine.options import Options
 from taf_engine.policies.majority import hypothesis
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word
 
 
@@ -16,3 +18,15 @@ def local_agreement(step: Step) -> Iterator[Word | None]:
     step.memory.clear()
     step.memory.update(openings)
     return iter([*words[:agreed], None, *words[agreed:]])
+
+
+def _segment_has_ended(options: Options, before: int, now: int) -> bool:
+    return now // options.segment > before // options.segment
+
+
+POLICY = Policy(
+    decide=local_agreement,
+    futures="optional",
+    is_due=_segment_has_ended,
+    sweeps=("futures=0,4 segment=1,2",),
+)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Tokens, Word
 from taf_engine.policies.taf import Candidates, vote
 
@@ -60,3 +61,10 @@ def _beam_search(step: Step) -> list[list[_Beam]]:
 
 def _best(beams: list[_Beam], width: int) -> list[_Beam]:
     return sorted(beams, key=lambda beam: beam.mean_cost)[:width]
+
+
+POLICY = Policy(
+    decide=ralcp,
+    futures="optional",
+    sweeps=("futures=0 beams=8 threshold=0.5,0.75", "futures=4 beams=2 threshold=0.75,1"),
+)

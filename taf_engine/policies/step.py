@@ -64,9 +64,6 @@ class Choice:
     backing: tuple[float, ...]
 
 
-type Policy = Callable[[Step], Iterator[Word | None]]
-
-
 def whole_words(choices: Iterable[Choice], step: Step) -> Iterator[Word | None]:
     """Group a policy's tokens. A word is whole once the token after it would not lengthen it."""
     word: list[Choice] = []

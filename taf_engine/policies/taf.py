@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Tokens, Word, boundaries
 from taf_engine.text.words import is_unspaced
 
@@ -116,3 +117,6 @@ class Candidates:
             ):
                 return index
         return None
+
+
+POLICY = Policy(decide=paper_vote, futures="needed", sweeps=("threshold=0.75,1",))

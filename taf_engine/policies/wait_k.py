@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator
 
+from taf_engine.options import Options
 from taf_engine.policies.majority import hypothesis
+from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word
 from taf_engine.text.words import words_of
 
@@ -17,3 +19,12 @@ def wait_k(step: Step) -> Iterator[Word | None]:
             break
         yield word
     yield from words
+
+
+def _has_waited(options: Options, before: int, now: int) -> bool:
+    return now > before and now >= options.wait
+
+
+POLICY = Policy(
+    decide=wait_k, futures="optional", is_due=_has_waited, sweeps=("futures=0,4 wait=1,2,3",)
+)

@@ -31,12 +31,33 @@ class Language:
     """False where no spaces stand between words, and a character is the unit of votes and of lag."""
     counts_by_myriads: bool = False
     numbers_months: bool = False
+    other_names: tuple[str, ...] = ()
+    """What else a glossary's header may call it, in lower case."""
+    model_tags: tuple[str, ...] = ()
+    """What translators call it beside its two codes, the most exact first."""
+    common_letters: str = ""
+    """A vocabulary that lacks these cannot hold the language."""
+    script_prompt: str = ""
+    """A sentence that shows a recogniser which of the language's scripts is wanted."""
+    phrase_model: str = ""
+    """BudouX's name for it, where phrases must be found without spaces."""
+    bleu_tokeniser: str = "13a"
+    fonts: tuple[str, ...] = ()
+    """Chinese and Japanese share code points, but draw many of them differently."""
 
 
 LANGUAGES = {
     language.code: language
     for language in (
-        Language("ar", "ara", "Arabic", "cp1256", right_to_left=True),
+        Language(
+            "ar",
+            "ara",
+            "Arabic",
+            "cp1256",
+            right_to_left=True,
+            model_tags=("arb_Arab",),
+            common_letters="من",
+        ),
         Language(
             "zh",
             "cmn",
@@ -45,6 +66,18 @@ LANGUAGES = {
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
+            model_tags=("cmn_Hans", "zho_Hans", "zho"),
+            common_letters="的",
+            script_prompt="以下是普通话的句子。",
+            phrase_model="simplified_chinese",
+            bleu_tokeniser="zh",
+            fonts=(
+                "Noto Sans CJK SC",
+                "Noto Sans SC",
+                "Source Han Sans SC",
+                "PingFang SC",
+                "Microsoft YaHei",
+            ),
         ),
         Language("cs", "ces", "Czech", "cp1250"),
         Language("da", "dan", "Danish"),
@@ -53,6 +86,7 @@ LANGUAGES = {
             "en",
             "eng",
             "English",
+            other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
             conjunctions="and because but so then when where which while",
@@ -62,6 +96,7 @@ LANGUAGES = {
             "fr",
             "fra",
             "French",
+            other_names=("français",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël Israël aïe aïf aïne aïque aïti "
             "aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste Être Île Âge Ça",
             conjunctions="alors car donc et mais parce puis quand",
@@ -70,6 +105,7 @@ LANGUAGES = {
             "de",
             "deu",
             "German",
+            other_names=("deutsch",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden jeder sein seinem "
@@ -88,14 +124,31 @@ LANGUAGES = {
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
+            common_letters="の",
+            phrase_model="japanese",
+            bleu_tokeniser="char",
+            fonts=(
+                "Noto Sans CJK JP",
+                "Noto Sans JP",
+                "Source Han Sans JP",
+                "Hiragino Sans",
+                "Yu Gothic",
+                "Meiryo",
+            ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250"),
+        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",)),
         Language("ru", "rus", "Russian", "cp1251"),
-        Language("es", "spa", "Spanish", conjunctions="cuando entonces pero porque y"),
+        Language(
+            "es",
+            "spa",
+            "Spanish",
+            other_names=("español",),
+            conjunctions="cuando entonces pero porque y",
+        ),
         Language("sv", "swe", "Swedish"),
         Language("uk", "ukr", "Ukrainian", "cp1251"),
-        Language("vi", "vie", "Vietnamese", "cp1258", numbers_months=True),
+        Language("vi", "vie", "Vietnamese", "cp1258", numbers_months=True, common_letters="ệ"),
     )
 }
 

@@ -53,12 +53,16 @@ class Translation:
         """Commit what the policy of `options` finds safe while the sentence is open, then show `preview` more words."""
         if self._masks.is_in_a_term(heard):
             return
-        options = policies.workable(options, sum(future.count for future in futures), self.anchored)
+        options = policies.with_fallback(
+            options, sum(future.count for future in futures), self.anchored
+        )
         masked = self._masks.hide(heard)
         step = self._step(
-            masked, policies.rows(options, futures), options, len(words_of(heard)), ended=False
+            masked, _rows(options, futures), options, len(words_of(heard)), ended=False
         )
-        words = policies.BY_NAME[options.policy](step)
+        decide = policies.named(options.policy).decide
+        assert decide
+        words = decide(step)
 
         proposed = list(iter(lambda: next(words, None), None))
         passed = _passing(proposed, Guard(masked, self._options), step)
@@ -68,7 +72,7 @@ class Translation:
         if preview:
             shown = [*proposed, *islice(filter(None, words), preview)][: passed + preview]
             texts = tuple(self._written(step.text(word.tokens), masked) for word in shown)
-            self._show(shown, texts, passed, futures if options.votes else ())
+            self._show(shown, texts, passed, futures if policies.uses_futures(options) else ())
 
     def finish(self, heard: str, supervise: Supervise) -> None:
         """Translate the whole sentence once, with no futures and no vote, and commit the rest."""
@@ -181,6 +185,15 @@ class Transcription:
 
 def has_letters(text: str) -> bool:
     return any(map(str.isalpha, text))
+
+
+def _rows(options: Options, futures: Sequence[Future]) -> list[Future]:
+    """What to translate after the heard words."""
+    if not (futures and policies.uses_futures(options)):
+        return [Future("")]
+    if policies.named(options.policy).heard_alone:
+        return [*futures, Future("", count=0)]
+    return list(futures)
 
 
 def _passing(words: Sequence[Word], guard: Guard, step: Step) -> int:

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, replace
 from typing import Self
 
+from taf_engine import policies
 from taf_engine.options import MOST_CONTEXT_TOKENS, Options
 from taf_engine.protocols import LanguageModel
 from taf_engine.text import loops, sentences
@@ -68,13 +69,11 @@ class Imagination:
         # A recogniser closes with a full stop wherever the audio happens to end.
         ahead = words_of(joined(tail).rstrip(".!?…,-。，！？、"))
 
+        anchored = policies.named(options.policy).anchored
+
         def cut(sample: str) -> str:
             words = [*ahead, *words_of(sample.partition("\n")[0])]
-            ended = (
-                sentences.split(words, language(options.source))[0]
-                if options.policy == "anchored"
-                else []
-            )
+            ended = sentences.split(words, language(options.source))[0] if anchored else []
             return joined(
                 loops.before_loop(ended[0] if ended else words, ORDINARY_REPEATS, heard),
                 after=heard[-1],
@@ -86,7 +85,7 @@ class Imagination:
 
         context, wider = self._context(options)
         samples = self._model.sample(context, joined([*heard, *ahead]), wider, sentence, enough)
-        if samples and options.policy == "anchored":
+        if samples and anchored:
             samples = [*samples, ""]  # the speaker may also stop here
         return [Future(*entry) for entry in Counter(map(cut, samples)).items()]
 

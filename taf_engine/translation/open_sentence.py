@@ -61,7 +61,10 @@ class OpenSentence:
         preview: int,
         supervise: Supervise,
     ) -> None:
-        due = policies.is_due(options, len(self.words), len(self.words) + len(words))
+        policy = policies.named(options.policy)
+        due = policy.decide is not None and policy.is_due(
+            options, len(self.words), len(self.words) + len(words)
+        )
         heard = self._hear(words)
         translations = [
             caption for caption in self._captions.values() if isinstance(caption, Translation)
@@ -69,14 +72,12 @@ class OpenSentence:
         if not (due and translations and has_letters(heard)):
             return
         # Without the anchor, the words of a tail would win unanimously.
-        anchored = options.policy == "anchored" and all(
-            translation.anchored for translation in translations
-        )
+        anchored = policy.anchored and all(translation.anchored for translation in translations)
         with supervise(
             "Anticipation"
         ):  # which costs nothing but time: the sentence's end makes up for it
             futures = []
-            if self.imagination and options.votes:
+            if self.imagination and policies.uses_futures(options):
                 ahead = tail if anchored else ()
                 futures = self.imagination.imagine(
                     self.number, self.words, ahead, options, self._check

@@ -14,7 +14,7 @@ from taf_engine.evaluation.run import simulate, write_results, write_scores
 from taf_engine.evaluation.settings import points
 from taf_engine.evaluation.sweep import ALL_POLICIES, sweep
 from taf_engine.evaluation.testset import read_test_set
-from taf_engine.events import Event, Progress
+from taf_engine.events import Progress
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.text.languages import language
@@ -31,7 +31,7 @@ def evaluate(
     with StatusView() as status:
         # Guessing needs the language model even where the policy does not.
         models = Loader().load(
-            replace(options, policy="anchored", futures=2) if guess else options, status
+            replace(options, policy=Options.policy, futures=2) if guess else options, status
         )
         for instance in simulate(examples, options, models, guess):
             instances.append(instance)
@@ -63,14 +63,7 @@ def sweep_and_draw(
         raise TafError("A test set has one pair of languages. Give it with --from and --to.")
     examples = read_test_set(tsv, language(options.source))[:limit]
     with StatusView() as status:
-        told: set[Event] = set()
-
-        def tell_once(event: Event) -> None:
-            if event not in told:  # each run's load gives the reasons for its choices again
-                told.add(event)
-                status(event)
-
-        results = sweep(examples, chosen, partial(Loader().load, emit=tell_once), folder, status)
+        results = sweep(examples, chosen, partial(Loader().load, emit=status), folder, status)
     (folder / "sweep.json").write_text(json.dumps(results, indent=2) + "\n")
     title = f"{tsv.name}, {len(examples)} sentences, with 95% confidence intervals"
     draw(results, title, [folder / "sweep.svg", folder / "sweep.png"])

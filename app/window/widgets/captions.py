@@ -182,7 +182,7 @@ def _target(committed: str, pending: tuple[PendingWord, ...], colour: QColor) ->
 
 
 def _in_language(pieces: Pieces, lang: str) -> Pieces:
-    for _, style in pieces if lang in fonts.REGIONAL else ():
+    for _, style in pieces if fonts.regional(lang) else ():
         style.setFontFamilies(fonts.families(lang))
     return pieces
 

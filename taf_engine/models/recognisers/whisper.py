@@ -32,8 +32,6 @@ SILENCE_S = 3
 TOKENS_PER_S, UNSPACED_TOKENS_PER_S = 8, 12
 PROMPT_TOKENS, TERM_TOKENS = 96, 96
 BEAMS = 5
-STYLES = {"zh": "以下是普通话的句子。"}
-"""Whisper has one tag for both Chinese scripts. Its authors advise a prompt in the one that is wanted."""
 _FRAMES_PER_S = 50
 
 
@@ -55,7 +53,8 @@ class Whisper:
         self._max_tokens: int = config["max_target_positions"]
         self._vocabulary = Vocabulary.from_file(str(folder / "tokenizer.json"))
         self._tokenizer = Tokenizer(self._vocabulary, self._multilingual, "transcribe", language)
-        self._style = self._tokens(words_of(STYLES.get(language, "")))
+        # Whisper has one tag for both Chinese scripts. Its authors advise a prompt in the right one.
+        self._style = self._tokens(words_of(LANGUAGES[language].script_prompt))
         self._tokens_per_s = TOKENS_PER_S if LANGUAGES[language].spaced else UNSPACED_TOKENS_PER_S
         self._features = FeatureExtractor(feature_size=config["num_mel_bins"])
         self._suppressed = np.zeros(self._size, np.float32)

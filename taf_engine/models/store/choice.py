@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from taf_engine import policies
 from taf_engine.addresses import is_address
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Notice, Progress
@@ -44,7 +45,10 @@ class Chooser:
         """The models of a run. There is no language model if a server stands in, or if none can be had."""
         options = self.options
         uses = [("mt", target) for target in options.targets if target in options.translated]
-        wanted = {"lm": options.votes and not is_address(options.lm), "asr": speech}
+        wanted = {
+            "lm": policies.uses_futures(options) and not is_address(options.lm),
+            "asr": speech,
+        }
         return self.take(uses + [(role, options.source) for role in wanted if wanted[role]])
 
     def take(self, uses: Sequence[Use]) -> dict[Use, installs.Installed]:

@@ -11,9 +11,6 @@ from taf_engine.text.languages import LANGUAGES, Language, language
 if TYPE_CHECKING:  # the catalogue imports this file, and has no use for the tokenizers' libraries
     from taf_engine.models.translators.vocabulary import Vocabulary
 
-# Names that models use beside a language's two codes, the most exact first.
-_OTHER_CODES = {"zh": ("cmn_Hans", "zho_Hans", "zho"), "ar": ("arb_Arab",)}
-
 
 @dataclass(frozen=True)
 class Frame:
@@ -73,9 +70,7 @@ def _t5(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | N
         task = own["prefix"].strip()
     elif tasks and "gated" not in config.get("feed_forward_proj", ""):
         return None  # the original T5 knows only the pairs in its config
-    elif vocabulary.unknown in vocabulary.encode(
-        _LETTERS.get(source.code, "") + _LETTERS.get(target.code, "")
-    ):
+    elif vocabulary.unknown in vocabulary.encode(source.common_letters + target.common_letters):
         return None
     else:  # Flan-T5, which follows instructions
         task = f"translate {source.name} to {target.name}:"
@@ -113,9 +108,6 @@ def _chat(vocabulary: Vocabulary, source: Language, target: Language) -> Frame:
     return Frame(tuple(vocabulary.encode_prompt(request)), tuple(after))
 
 
-_LETTERS = {"ar": "من", "ja": "の", "vi": "ệ", "zh": "的"}
-"""Common letters, without which a vocabulary cannot hold the language."""
-
 ENCODER_DECODERS: dict[str, Callable[[Vocabulary, Language, Language], Frame | None]] = {
     "marian": _marian,
     "t5": _t5,
@@ -124,7 +116,7 @@ ENCODER_DECODERS: dict[str, Callable[[Vocabulary, Language, Language], Frame | N
 
 
 def _codes(wanted: Language) -> tuple[str, ...]:
-    return (*_OTHER_CODES.get(wanted.code, ()), wanted.code, wanted.long_code)
+    return (*wanted.model_tags, wanted.code, wanted.long_code)
 
 
 def unsupported(name: str, options: Options) -> TafError:

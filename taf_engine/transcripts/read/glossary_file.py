@@ -15,14 +15,6 @@ from taf_engine.transcripts.tables import read_table
 MAX_TERM_CHARACTERS = 120
 _SOURCE, _TARGET = ("source", "src", "term", "terms", "original"), ("target", "tgt", "translation")
 _NOTES = ("", "note", "notes", "comment", "comments", "context", "definition", "description")
-_OWN_NAMES = {
-    "deutsch": "de",
-    "englisch": "en",
-    "français": "fr",
-    "anglais": "en",
-    "español": "es",
-    "română": "ro",
-}
 
 
 def read_glossary(options: Options) -> Glossary:
@@ -117,7 +109,11 @@ def _language_named(cell: str, options: Options) -> str | None:
     name = _clean(cell).casefold().lstrip("# ")
     name = re.sub(r"^(\w\w)[-_]\w\w$", r"\1", name)
     words = set(re.findall(r"[^\W_]+", name))
-    names = {each.name.casefold(): code for code, each in LANGUAGES.items()} | _OWN_NAMES
+    names = {
+        name.casefold(): each.code
+        for each in LANGUAGES.values()
+        for name in (each.name, *each.other_names)
+    }
     codes = {names.get(word, word) for word in words - {*_SOURCE, *_TARGET}}
     if len(codes) == 1 and codes <= LANGUAGES.keys():
         return codes.pop()

@@ -90,7 +90,7 @@ def _breaks(text: str, language: Language) -> Iterator[tuple[int, int]]:
     phrases = (
         set()
         if language.spaced
-        else set(accumulate(map(len, _phrase_finder(language.code).parse(text))))
+        else set(accumulate(map(len, _phrase_finder(language.phrase_model).parse(text))))
     )
     latest = 0
     for place in range(1, len(text)):
@@ -140,9 +140,6 @@ def _after_punctuation(before: str, otherwise: int) -> int:
 
 
 @cache
-def _phrase_finder(code: str) -> budoux.Parser:
-    return (
-        budoux.load_default_japanese_parser()
-        if code == "ja"
-        else budoux.load_default_simplified_chinese_parser()
-    )
+def _phrase_finder(model: str) -> budoux.Parser:
+    parser: budoux.Parser = getattr(budoux, f"load_default_{model}_parser")()
+    return parser

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PySide6.QtCore import QRectF, QSize, QTimer
 
 from app.look import Look
-from app.outputs.stage.fonts import REGIONAL
+from app.outputs.stage.fonts import regional
 from app.outputs.stage.rollup import RollUp, columns
 from app.outputs.stage.screens import CaptionWindow, Overlay
 from taf_engine.events import (
@@ -226,5 +226,5 @@ def test_each_row_has_the_fonts_of_its_own_language(stage):
     for row, lang in zip(stage.view.rows, ("zh", "ja"), strict=True):
         assert (
             tuple(name for name in row.layout.font().families() if "CJK" in name)
-            == REGIONAL[lang][:1]
+            == regional(lang)[:1]
         )
