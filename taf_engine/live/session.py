@@ -9,7 +9,8 @@ from typing import Protocol
 
 from taf_engine.errors import Cancelled, TafError, first_line
 from taf_engine.events import Emit
-from taf_engine.live.run import Controls, Run
+from taf_engine.live.controls import Controls
+from taf_engine.live.run import Run
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 
@@ -23,7 +24,7 @@ class Input(Protocol):
         """Whether it needs a recogniser."""
 
     def play(self, run: Run) -> None:
-        """Feed the engine until the input ends or `run.stop` is set, then end the open sentence."""
+        """Feed the engine until the input ends or `run.stop` is set, then end the sentence."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,13 @@ class Session:
     first_sentence: int = 0
 
     def run(self) -> None:
-        with (
-            suppress(Cancelled),
-            closing(
-                Run(self.options, self.source.speech, self.loader, self.controls, self.emit)
-            ) as run,
-        ):
+        with suppress(Cancelled), closing(self._begin()) as run:
             run.engine.preview = self.preview
             run.engine.begin(self.first_sentence)
             self.source.play(run)
+
+    def _begin(self) -> Run:
+        return Run(self.options, self.source.speech, self.loader, self.controls, self.emit)
 
 
 def in_background(job: Callable[[], None], done: Callable[[str], None]) -> threading.Thread:

@@ -44,6 +44,7 @@ class Loader:
         self._opened: dict[tuple[installs.Installed, str, str, str, str, str], Any] = {}
         self._server: dict[str, LanguageModel] = {}
         self._emit: Emit = lambda _: None
+        self._said: set[Notice] = set()
 
     def load(self, options: Options, emit: Emit = lambda _: None, speech: bool = False) -> Models:
         """The models that `options` call for, installed first if need be, and with `speech` a recogniser.

@@ -13,7 +13,7 @@ from taf_engine.protocols import Models
 from taf_engine.text.languages import language
 from taf_engine.text.words import joined
 from taf_engine.translation.caption import Transcription, Translation, has_letters
-from taf_engine.translation.futures import Imagination
+from taf_engine.translation.futures import Future, Imagination
 
 
 class OpenSentence:
@@ -27,7 +27,10 @@ class OpenSentence:
         self._captions: dict[str, Translation | Transcription] = {}
 
     def fork(self, emit: Emit, check: Callable[[], None] = lambda: None) -> Self:
-        """A copy that goes its own way. It calls `check` between the models' passes, which may raise to end a step."""
+        """A copy that goes its own way.
+
+        It calls `check` between the models' passes, which may raise to end a step.
+        """
         twin = copy(self)
         twin._emit, twin._check = emit, check
         twin.imagination = self.imagination and self.imagination.fork()
@@ -39,19 +42,15 @@ class OpenSentence:
     def caption_in(self, options: Options, models: Models) -> None:
         """A new language joins the sentence, and an old one sees it out."""
         self._spaced = language(options.source).spaced
-        self._captions = self._captions if self.words else {}
-        for target in (code for code in options.targets if code not in self._captions):
-            if target == options.source:
-                self._captions[target] = Transcription(self.number, target, self._emit)
-            else:
-                translator, terms = (
-                    models.translators[target],
-                    models.glossary.terms(options.source, target),
-                )
-                pair = replace(options, target=target)
-                self._captions[target] = Translation(
-                    self.number, translator, terms, pair, self._emit
-                )
+        if not self.words:
+            self._captions = {}
+        for target in options.targets:
+            if target not in self._captions:
+                self._captions[target] = self._caption(replace(options, target=target), models)
+
+    def as_piece(self, words: Sequence[str]) -> str:
+        """The text that these words would add, with the space before it."""
+        return joined(words, after="".join(self.words[-1:]), spaced=self._spaced)
 
     def extend(
         self,
@@ -62,26 +61,18 @@ class OpenSentence:
         supervise: Supervise,
     ) -> None:
         policy = policies.named(options.policy)
-        due = policy.decide is not None and policy.is_due(
-            options, len(self.words), len(self.words) + len(words)
-        )
+        before = len(self.words)
         heard = self._hear(words)
-        translations = [
-            caption for caption in self._captions.values() if isinstance(caption, Translation)
-        ]
+        due = policy.decide is not None and policy.is_due(options, before, len(self.words))
+        translations = [each for each in self._captions.values() if isinstance(each, Translation)]
         if not (due and translations and has_letters(heard)):
             return
         # Without the anchor, the words of a tail would win unanimously.
-        anchored = policy.anchored and all(translation.anchored for translation in translations)
-        with supervise(
-            "Anticipation"
-        ):  # which costs nothing but time: the sentence's end makes up for it
-            futures = []
-            if self.imagination and policies.uses_futures(options):
-                ahead = tail if anchored else ()
-                futures = self.imagination.imagine(
-                    self.number, self.words, ahead, options, self._check
-                )
+        if not (policy.anchored and all(each.anchored for each in translations)):
+            tail = ()
+        # A failure here costs nothing but time: the sentence's end makes up for it.
+        with supervise("Anticipation"):
+            futures = self._imagine(tail, options)
             for translation in translations:
                 translation.anticipate(heard, futures, options, preview)
 
@@ -91,11 +82,20 @@ class OpenSentence:
         for caption in self._captions.values():
             caption.finish(heard, supervise)
 
+    def _caption(self, pair: Options, models: Models) -> Translation | Transcription:
+        if pair.target == pair.source:
+            return Transcription(self.number, pair.target, self._emit)
+        terms = models.glossary.terms(pair.source, pair.target)
+        return Translation(self.number, models.translators[pair.target], terms, pair, self._emit)
+
+    def _imagine(self, tail: Sequence[str], options: Options) -> list[Future]:
+        if not (self.imagination and policies.uses_futures(options)):
+            return []
+        return self.imagination.imagine(self.number, self.words, tail, options, self._check)
+
     def _hear(self, words: Sequence[str]) -> str:
         """The whole of the sentence, with `words` added."""
-        if words:
-            self._emit(Heard(self.number, joined(words, "".join(self.words[-1:]), self._spaced)))
-            self.words += tuple(words)
+        self.words += tuple(words)
         heard = joined(self.words, spaced=self._spaced)
         for caption in self._captions.values():
             if isinstance(caption, Transcription):

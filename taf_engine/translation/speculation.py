@@ -30,23 +30,20 @@ class Guess:
     events: Sequence[Event]
     """What the step would tell the views."""
 
+    def foresaw(self, words: Sequence[str], ends: bool) -> bool:
+        return list(words) == [self.word] and ends == self.ends
+
     def written(self, lang: str) -> list[Committed]:
-        return [
-            event for event in self.events if isinstance(event, Committed) and event.lang == lang
-        ]
+        commits = (event for event in self.events if isinstance(event, Committed))
+        return [commit for commit in commits if commit.lang == lang]
 
     def as_pending(self, lang: str) -> Pending:
-        """What the step would commit and show, with the support scaled by the chance of the guess."""
-        shown = [
-            word
-            for event in self.events
-            if isinstance(event, Pending) and event.lang == lang
-            for word in event.words
-        ]
-        pieces: list[Committed | PendingWord] = [*self.written(lang), *shown]
-        words = (
-            PendingWord(piece.text, round(piece.support * self.probability, 3)) for piece in pieces
-        )
+        """What the step would commit and show, with support scaled by the chance of the guess."""
+        pieces: list[Committed | PendingWord] = [*self.written(lang)]
+        for event in self.events:
+            if isinstance(event, Pending) and event.lang == lang:
+                pieces += event.words
+        words = [PendingWord(each.text, round(each.support * self.probability, 3)) for each in pieces]
         return Pending(self.sentence.number, lang, tuple(words))
 
 
@@ -65,7 +62,9 @@ def speculate(
     try:
         word, probability = sentence.imagination.likeliest(sentence.words, options, check)
         ended, rest = sentences.split([*sentence.words, word], language(options.source))
-        if not word or probability < options.guess_threshold or (ended and rest):
+        unlikely = not word or probability < options.guess_threshold
+        opens_the_next = ended and rest
+        if unlikely or opens_the_next:
             return None
         twin = sentence.fork(events.append, check)
         if ended:

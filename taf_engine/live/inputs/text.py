@@ -32,23 +32,24 @@ class TextInput:
             waiting: list[TimedWord] = []
             for count, word in enumerate(words, start=1):
                 if not self._wait_for(word, run):
-                    run.read(waiting, last=True)
+                    run.engine.read_timed(waiting, last=True)
                     return
                 waiting.append(word)
+                last = count == len(words)
                 # When behind, all the words that are waiting go in one step.
-                if count == len(words) or not (
-                    self.realtime and self.playhead.late_s(words[count].end) > 0
-                ):
-                    run.read(waiting, last=count == len(words))
+                if last or not self._is_overdue(words[count]):
+                    run.engine.read_timed(waiting, last=last)
                     if self.realtime:
                         governor.note(max(self.playhead.late_s(waiting[0].end), 0))
                     waiting.clear()
 
+    def _is_overdue(self, word: TimedWord) -> bool:
+        return self.realtime and self.playhead.late_s(word.end) > 0
+
     def _wait_for(self, word: TimedWord, run: Run) -> bool:
         def is_due() -> bool:
-            return (
-                run.stop.is_set() or not self.playhead.moving or self.playhead.late_s(word.end) >= 0
-            )
+            steered = run.stop.is_set() or not self.playhead.moving
+            return steered or self.playhead.late_s(word.end) >= 0
 
         def meanwhile() -> None:
             run.attend(self.playhead.hold)
