@@ -26,13 +26,13 @@ from taf_engine.models.gpu_check import as_text, write_folder
 from taf_engine.models.language.causal import CausalModel
 from taf_engine.models.recognisers.whisper import BEAMS, FULL_WINDOW_S
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import gpu
-from taf_engine.models.runtimes.cuda.static_runners import rehearse
+from taf_engine.models.runtimes.cuda import loading
+from taf_engine.models.runtimes.cuda.static_runners import warm_up
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.store import gpu_fit
-from taf_engine.models.translators.families import Frame
-from taf_engine.models.translators.translator import Seq2Seq
+from taf_engine.models.translators.encoder_decoder import EncoderDecoderTranslator
+from taf_engine.models.translators.prompts import Prompt
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import SAMPLE_RATE
@@ -90,7 +90,7 @@ def make_model(role: str, tiny: bool, device: str) -> Any:
         for side in ("encoder", "decoder"):
             sizes |= {f"{side}_ffn_dim": 5120 // scale, f"{side}_attention_heads": 20 // scale}
     config = transformers.AutoConfig.for_model(**sizes, **ends)
-    dtype = gpu.precision(sizes, True) if device == "cuda" else torch.float32
+    dtype = loading.precision(sizes, True) if device == "cuda" else torch.float32
     maker: Any = {
         "lm": transformers.AutoModelForCausalLM,
         "mt": transformers.AutoModelForSeq2SeqLM,
@@ -109,11 +109,11 @@ type Notify = Callable[[str], None]
 
 
 def load(loaded: dict[str, graphs.Graph], notify: Notify) -> dict[str, Runner]:
-    """As `gpu.load`, of a model that is in no folder."""
+    """As `loading.load`, of a model that is in no folder."""
     device = next(iter(loaded.values())).model.device.type
-    runners = gpu.runners(loaded, device, notify)
+    runners = loading.runners(loaded, device, notify)
     began = time.perf_counter()
-    rehearse(runners)
+    warm_up(runners)
     print(json.dumps({"rehearsal_s": round(time.perf_counter() - began, 1)}))
     return runners
 
@@ -134,7 +134,7 @@ def translating(model: Any, folder: Path, notify: Notify) -> Work:
     loaded = {"encode": graphs.Encode(model), "decode": graphs.Decode(model)}
     runners = load(loaded, notify)
     vocabulary = Vocabulary(write_folder(folder, model.config))
-    translator = Seq2Seq(vocabulary, runners, Frame((), (0,), (0,)))
+    translator = EncoderDecoderTranslator(vocabulary, runners, Prompt((), (0,), (0,)))
 
     def work(step: Step) -> None:
         decoding = translator.start([as_text(source) for source in sources(step)], step.prefix)

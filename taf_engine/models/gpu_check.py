@@ -23,12 +23,12 @@ from tokenizers import Tokenizer, models, pre_tokenizers
 
 from taf_engine.models.language.causal import CausalModel
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import gpu
+from taf_engine.models.runtimes.cuda import loading
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
-from taf_engine.models.translators.families import Frame
-from taf_engine.models.translators.translator import Seq2Seq
+from taf_engine.models.translators.encoder_decoder import EncoderDecoderTranslator
+from taf_engine.models.translators.prompts import Prompt
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import Floats
@@ -94,8 +94,8 @@ class Steps:
         self._tree = TokenTree(runners({"continue": graphs.Continue(lm)})["continue"])
         self._lm = CausalModel(write_folder(folder / "lm", lm.config), self._tree)
         both = runners({"encode": graphs.Encode(mt), "decode": graphs.Decode(mt)})
-        self._mt = Seq2Seq(
-            Vocabulary(write_folder(folder / "mt", mt.config)), both, Frame((), (0,), (0,))
+        self._mt = EncoderDecoderTranslator(
+            Vocabulary(write_folder(folder / "mt", mt.config)), both, Prompt((), (0,), (0,))
         )
 
     def step(self, number: int) -> None:
@@ -161,7 +161,7 @@ def worst_difference(tiny: bool, device: str, folder: Path, notify: Callable[[st
     fast = Steps(
         *make_models(tiny, device, torch.float32, 4),
         folder,
-        lambda each: gpu.runners(each, device, notify),
+        lambda each: loading.runners(each, device, notify),
     )
     return max(
         _difference(got, expected)
@@ -206,7 +206,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         lm, mt = make_models(asked.tiny, asked.device, dtype)
         textbook_ms = median_ms(lambda number: textbook_step(lm, mt, number), count)
         steps = Steps(
-            lm, mt, Path(scratch), lambda loaded: gpu.runners(loaded, asked.device, notices.append)
+            lm,
+            mt,
+            Path(scratch),
+            lambda loaded: loading.runners(loaded, asked.device, notices.append),
         )
         step_ms = median_ms(steps.step, count)
     checks = {"agrees_with_eager": difference <= TOLERANCE, "never_fell_back": not notices}

@@ -22,8 +22,9 @@ from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.store import installs
 from taf_engine.models.store.choice import Chooser
 from taf_engine.models.translators.anchors import anchor
-from taf_engine.models.translators.chat import as_language_model, translator_for
-from taf_engine.models.translators.families import frame_for, pair_name, unsupported
+from taf_engine.models.translators.chat import as_language_model
+from taf_engine.models.translators.factory import translator_for
+from taf_engine.models.translators.prompts import pair_name, prompt_for, unsupported
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Models, Recogniser, Translator
@@ -141,11 +142,11 @@ def _torch_runners(
     role: str, model: installs.Installed, device: str, precision: str, notify: Callable[[str], None]
 ) -> Runners:
     from taf_engine.models.runtimes import graphs
-    from taf_engine.models.runtimes.cuda import gpu
+    from taf_engine.models.runtimes.cuda import loading
     from taf_engine.models.runtimes.torch_runner import TorchRunner
 
     if device == "cuda":
-        return gpu.load(role, model.source, device, precision == "float32", notify)
+        return loading.load(role, model.source, device, precision == "float32", notify)
     return {
         name: TorchRunner(graph, device) for name, graph in graphs.load(role, model.source).items()
     }
@@ -155,9 +156,9 @@ def _open_translator(
     model: installs.Installed, runners: Runners, options: Options, device: str, emit: Emit
 ) -> Translator:
     vocabulary = Vocabulary(model.folder)
-    if (frame := frame_for(vocabulary, options.source, options.target)) is None:
+    if (prompt := prompt_for(vocabulary, options.source, options.target)) is None:
         raise unsupported(model.name, options)
-    translator = translator_for(vocabulary, runners, frame)
+    translator = translator_for(vocabulary, runners, prompt)
     progress = Progress(f"Finding where {model.name} looks as it translates")
     anchor(translator, options.source, options.target, lambda: emit(progress))
     if not translator.anchored:

@@ -15,8 +15,8 @@ import torch
 import transformers
 
 from taf_engine.models.conversion import convert
-from taf_engine.models.translators.chat import translator_for
-from taf_engine.models.translators.families import frame_for
+from taf_engine.models.translators.factory import translator_for
+from taf_engine.models.translators.prompts import prompt_for
 from taf_engine.models.translators.vocabulary import Vocabulary
 from tests.support.tiny import LEXICON, sentence_pairs
 
@@ -73,7 +73,7 @@ class Family:
 
     def translator(self, runners, target):
         vocabulary = Vocabulary(self.folders["installed"])
-        return translator_for(vocabulary, runners, frame_for(vocabulary, "en", target))
+        return translator_for(vocabulary, runners, prompt_for(vocabulary, "en", target))
 
     def has_learnt(self):
         """To read its source, and to heed the target's tag."""

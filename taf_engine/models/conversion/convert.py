@@ -13,7 +13,7 @@ from taf_engine.models.conversion import export
 from taf_engine.models.conversion.description import describe
 from taf_engine.models.conversion.exercise import exercise
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda.card import Card
+from taf_engine.models.runtimes.cuda.executor import GpuExecutor
 from taf_engine.models.runtimes.cuda.static_runners import static_runners
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.token_tree import TokenTree
@@ -44,7 +44,7 @@ def _shares_a_cache(graph: graphs.Graph, for_gpu: bool) -> bool:
     runners: list[Runner] = [TorchRunner(graph, "cpu")]
     if for_gpu:  # where the cache is in no order
         runners += static_runners(
-            {"continue": graph}, Card([graph], "cpu", lambda _: None), shortlist=0
+            {"continue": graph}, GpuExecutor([graph], "cpu", lambda _: None), shortlist=0
         ).values()
     if isinstance(graph, graphs.Attend):
         runners = [as_language_model(runner) for runner in runners]

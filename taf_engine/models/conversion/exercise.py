@@ -11,9 +11,10 @@ from taf_engine.models.language.causal import CausalModel
 from taf_engine.models.recognisers.whisper import SHORT_WINDOW_S, Whisper
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.token_tree import TokenTree
-from taf_engine.models.translators.chat import as_language_model, translator_for
-from taf_engine.models.translators.families import frame_for
-from taf_engine.models.translators.translator import ModelTranslator
+from taf_engine.models.translators.base import ModelTranslator
+from taf_engine.models.translators.chat import as_language_model
+from taf_engine.models.translators.factory import translator_for
+from taf_engine.models.translators.prompts import prompt_for
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.speech import recording
@@ -58,13 +59,15 @@ def _sample_translators(folder: Path, runners: Mapping[str, Runner]) -> list[Mod
     """The model in a few of the pairs that it translates."""
     vocabulary = Vocabulary(folder)
     usual = [("en", "de"), ("en", "fr"), ("en", "ro"), ("de", "en"), ("en", "zh")]
-    frames = [frame for pair in usual if (frame := frame_for(vocabulary, *pair))]
-    frames = (
-        frames
+    prompts = [prompt for pair in usual if (prompt := prompt_for(vocabulary, *pair))]
+    prompts = (
+        prompts
         or [
-            frame for pair in permutations(LANGUAGES, 2) if (frame := frame_for(vocabulary, *pair))
+            prompt
+            for pair in permutations(LANGUAGES, 2)
+            if (prompt := prompt_for(vocabulary, *pair))
         ][:1]
     )
-    if not frames:
+    if not prompts:
         raise TafError("it translates between no two of the languages that can be captioned")
-    return [translator_for(vocabulary, runners, frame) for frame in frames]
+    return [translator_for(vocabulary, runners, prompt) for prompt in prompts]

@@ -19,7 +19,7 @@ from taf_engine.errors import TafError, first_line
 from taf_engine.models.runtimes.weight_files import PICKLES, SAFETENSORS
 from taf_engine.models.store import hub
 from taf_engine.models.store.installs import MANIFEST, Unavailable, read_manifest
-from taf_engine.models.translators.families import ENCODER_DECODERS
+from taf_engine.models.translators.prompts import ENCODER_DECODERS
 
 WEIGHTS = (SAFETENSORS, PICKLES)
 

@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from taf_engine.events import Emit, Notice
-from taf_engine.models.translators.families import unsupported
+from taf_engine.models.translators.prompts import unsupported
 from taf_engine.options import Options
 from taf_engine.text.languages import AUTO, language
 

@@ -47,9 +47,9 @@ def _stored_parameters(model: installs.Installed | None, config: Mapping[str, An
 def _bytes_per_parameter(config: Mapping[str, Any], options: Options, device: str) -> int:
     if device != "cuda" or options.precision == "float32":
         return 4
-    from taf_engine.models.runtimes.cuda import gpu
+    from taf_engine.models.runtimes.cuda import loading
 
-    return gpu.precision(config, has_bfloat16()).itemsize
+    return loading.precision(config, has_bfloat16()).itemsize
 
 
 def has_bfloat16() -> bool:

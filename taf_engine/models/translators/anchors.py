@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from taf_engine.models.translators.translator import ModelTranslator
+from taf_engine.models.translators.base import ModelTranslator
 from taf_engine.protocols import Floats
 from taf_engine.text.words import joined
 from taf_engine.translation.guards import length_limit

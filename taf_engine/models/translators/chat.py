@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from taf_engine.models.runtimes.runner import MASKED, Cache, Runner, causal_mask
-from taf_engine.models.translators.families import Frame
-from taf_engine.models.translators.translator import ModelTranslator, Rows, Seq2Seq
+from taf_engine.models.translators.base import LazyDecoding, ModelTranslator
+from taf_engine.models.translators.prompts import Prompt
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.protocols import Floats
 
@@ -21,12 +21,14 @@ MOST_TOKENS = 512
 
 
 class ChatTranslator(ModelTranslator):
-    def __init__(self, vocabulary: Vocabulary, runners: Mapping[str, Runner], frame: Frame) -> None:
-        super().__init__(vocabulary, runners, frame, *vocabulary.facts["attention"])
+    def __init__(
+        self, vocabulary: Vocabulary, runners: Mapping[str, Runner], prompt: Prompt
+    ) -> None:
+        super().__init__(vocabulary, runners, prompt, *vocabulary.facts["attention"])
         room = (
             vocabulary.config.get("max_position_embeddings", 2048)
-            - len(frame.before)
-            - len(frame.after)
+            - len(prompt.before)
+            - len(prompt.after)
         )
         self.max_tokens = min(room // 2, MOST_TOKENS)
         self.kept: tuple[list[int], Cache] = ([], [])
@@ -38,21 +40,21 @@ class ChatTranslator(ModelTranslator):
 
     def start(
         self, sources: Sequence[str], prefix: Sequence[int], heads: Sequence[int] = ()
-    ) -> Branches:
+    ) -> TreeDecoding:
         # A closing full stop and the line break may be one token.
         lines = [self._encode(source + "\n")[: self.max_tokens] for source in sources]
-        rows = [[*self.frame.before, *line, *self.frame.after, *prefix] for line in lines]
+        rows = [[*self.prompt.before, *line, *self.prompt.after, *prefix] for line in lines]
         counts = [
             min(self.count(source), len(line)) for source, line in zip(sources, lines, strict=True)
         ]
-        return Branches(self, rows, counts, heads or self.heads)
+        return TreeDecoding(self, rows, counts, heads or self.heads)
 
     def _encode(self, text: str) -> list[int]:
         """Its tokens as they come after the label "English:"."""
         return self.vocabulary.encode(f"x: {text}")[self._label :] if text else []
 
 
-class Branches(Rows):
+class TreeDecoding(LazyDecoding):
     def __init__(
         self, model: ChatTranslator, rows: list[list[int]], counts: list[int], heads: Sequence[int]
     ) -> None:
@@ -100,7 +102,7 @@ class Branches(Rows):
         return logits, self._on_source(attention)
 
     def _on_source(self, attention: Floats) -> Floats:
-        first = len(self._model.frame.before)
+        first = len(self._model.prompt.before)
         by_head = np.zeros((len(attention), len(self._heads), self._width), np.float32)
         for row, (slots, count) in enumerate(zip(self._slots, self._counts, strict=True)):
             by_head[row, :, :count] = attention[row][:, slots[first : first + count]]
@@ -112,12 +114,6 @@ def _shared(rows: list[list[int]]) -> list[int]:
         column[0]
         for column in takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))
     ]
-
-
-def translator_for(
-    vocabulary: Vocabulary, runners: Mapping[str, Runner], frame: Frame
-) -> ModelTranslator:
-    return (ChatTranslator if "chat" in vocabulary.facts else Seq2Seq)(vocabulary, runners, frame)
 
 
 def as_language_model(attend: Runner) -> Runner:

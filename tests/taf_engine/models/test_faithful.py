@@ -17,8 +17,8 @@ from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
 from taf_engine.models.store import installs
 from taf_engine.models.translators import anchors
-from taf_engine.models.translators.chat import translator_for
-from taf_engine.models.translators.families import frame_for
+from taf_engine.models.translators.factory import translator_for
+from taf_engine.models.translators.prompts import prompt_for
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.translation.futures import Imagination
@@ -79,7 +79,7 @@ def test_a_batch_and_a_forced_prefix_give_the_tokens_of_generate(
     model = installs.obtain("mt", name, "torch", lambda _: None)
     vocabulary = Vocabulary(model.folder)
     runners = float32_runners("mt", model, runtime, tmp_path)
-    translator = translator_for(vocabulary, runners, frame_for(vocabulary, "en", "de"))
+    translator = translator_for(vocabulary, runners, prompt_for(vocabulary, "en", "de"))
     reference = Reference(model.source, task)
     expected = [reference.generate(source) for source in sources]
     assert greedy(translator, sources) == expected

@@ -11,7 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from taf_engine.models.runtimes.cuda.card import Card
+from taf_engine.models.runtimes.cuda.executor import GpuExecutor
 from taf_engine.models.runtimes.cuda.slots import SCRATCH, no_slots, static_cache
 from taf_engine.models.runtimes.graphs import Attend, Graph
 from taf_engine.models.runtimes.runner import MASKED, Cache, Runner, causal_mask
@@ -30,28 +30,28 @@ USUAL_SOURCES, USUAL_TARGETS = (32, 64, 128), (16, 32, 64, 128)
 
 
 def static_runners(
-    graphs: Mapping[str, Graph], card: Card, shortlist: int = SHORTLIST
+    graphs: Mapping[str, Graph], executor: GpuExecutor, shortlist: int = SHORTLIST
 ) -> dict[str, Runner]:
     """With a `shortlist` of 0, whole rows of logits are read back."""
     if "decode" in graphs:
         return {
-            "encode": _put_off,
-            "decode": DecodeRunner(graphs["encode"], graphs["decode"], card, shortlist),
+            "encode": _defer_encoding,
+            "decode": DecodeRunner(graphs["encode"], graphs["decode"], executor, shortlist),
         }
     if "listen" in graphs:  # beams look at tokens of any rank, once the suppressed ones are gone
         return {
-            "listen": _put_off,
-            "transcribe": TreeRunner(graphs["transcribe"], card, 0, graphs["listen"]),
+            "listen": _defer_encoding,
+            "transcribe": TreeRunner(graphs["transcribe"], executor, 0, graphs["listen"]),
         }
-    return {name: TreeRunner(graph, card, shortlist) for name, graph in graphs.items()}
+    return {name: TreeRunner(graph, executor, shortlist) for name, graph in graphs.items()}
 
 
-def rehearse(runners: Mapping[str, Runner]) -> None:
+def warm_up(runners: Mapping[str, Runner]) -> None:
     """Capture the usual shapes now. At its first use, each would hold up a word of the talk."""
     for runner in runners.values():
         if isinstance(runner, TreeRunner | DecodeRunner):
             for inputs, caches in runner.usual_passes():
-                if runner.card.captures:
+                if runner.executor.captures:
                     runner(inputs, *caches)
                 caches.clear()  # or its slots would still be taken when the next pass picks its own
 
@@ -60,7 +60,7 @@ def bucket(size: int, least: int) -> int:
     return max(least, 1 << (size - 1).bit_length())
 
 
-def _put_off(inputs: Arrays, *caches: Cache) -> tuple[list[Floats], Cache]:
+def _defer_encoding(inputs: Arrays, *caches: Cache) -> tuple[list[Floats], Cache]:
     """An encoder's input stands for its cache, so that the cache can be made again after any loss."""
     return [], [inputs[0]]
 
@@ -69,9 +69,9 @@ class TreeRunner:
     """`Continue`, `Attend`, or `Transcribe` with its encoder."""
 
     def __init__(
-        self, graph: Graph, card: Card, shortlist: int, encoder: Graph | None = None
+        self, graph: Graph, executor: GpuExecutor, shortlist: int, encoder: Graph | None = None
     ) -> None:
-        self.card = card
+        self.executor = executor
         self._graph = graph
         self._shortlist = shortlist
         self._encoder = encoder
@@ -92,7 +92,7 @@ class TreeRunner:
             _padded(wanted, (bucket(len(wanted), LEAST_TOKENS),)),
         ]
         features = caches[0][0] if self._encoder else None
-        results = self.card.attempt(
+        results = self.executor.with_fallback(
             lambda: self._pass([*arrays, *heads], width, len(wanted), features)
         )
         if heads:
@@ -116,45 +116,55 @@ class TreeRunner:
             yield inputs, [*cross, [self._empty.grown(past)]]
 
     def _pass(self, arrays: Arrays, width: int, rows: int, features: Floats | None) -> list[Floats]:
-        card = self.card
+        executor = self.executor
         self._make_room(width, arrays, features)  # first, since it may drop the encoder's graph
         cross = self._cross(features)
 
         def program(
             slots: Tensor, tokens: Tensor, positions: Tensor, mask: Tensor, *indices: Tensor
         ) -> Any:
-            past = static_cache(card.cache, width, slots)
-            outputs = self._graph(tokens, positions, _as_mask(mask, card), *indices, *cross, past)
+            past = static_cache(executor.cache, width, slots)
+            outputs = self._graph(
+                tokens, positions, _as_mask(mask, executor), *indices, *cross, past
+            )
             return outputs[: len(self._graph.results)]
 
         name = ("tree", None if features is None else features.shape)
-        return _read_back(card.run(name, program, arrays), rows, self._shortlist)
+        return _read_back(executor.run(name, program, arrays), rows, self._shortlist)
 
     def _cross(self, features: Floats | None) -> list[Sequence[Tensor]]:
         if (encoder := self._encoder) is None or features is None:
             return []
         return [
             _encoded(
-                self.card, features, lambda tensor: encoder(tensor.to(self.card.dtype)), [features]
+                self.executor,
+                features,
+                lambda tensor: encoder(tensor.to(self.executor.dtype)),
+                [features],
             )
         ]
 
     def _make_room(self, width: int, arrays: Arrays, features: Floats | None) -> None:
-        card = self.card
-        if card.cache and card.cache[0].shape[2] >= width:
+        executor = self.executor
+        if executor.cache and executor.cache[0].shape[2] >= width:
             return
-        old = card.cache
+        old = executor.cache
         if not old:  # one token shows the shape of each layer's keys and values
-            zero = torch.zeros((1, 1), dtype=torch.int64, device=card.device)
+            zero = torch.zeros((1, 1), dtype=torch.int64, device=executor.device)
             indices = [zero[0]] * (len(arrays) - 4)
             outputs = self._graph(
-                zero, zero, zero[None, None].to(card.dtype), *indices, *self._cross(features), []
+                zero,
+                zero,
+                zero[None, None].to(executor.dtype),
+                *indices,
+                *self._cross(features),
+                [],
             )
             old = outputs[len(self._graph.results) :]
-        card.cache = [
+        executor.cache = [
             torch.nn.functional.pad(each, (0, 0, 0, 2 * width - each.shape[2])) for each in old
         ]
-        card.forget()
+        executor.drop_graphs()
 
 
 class DecodeRunner:
@@ -163,8 +173,8 @@ class DecodeRunner:
     At these lengths a GPU hardly notices, and each family can keep its own way of counting positions.
     """
 
-    def __init__(self, encoder: Graph, decoder: Any, card: Card, shortlist: int) -> None:
-        self.card = card
+    def __init__(self, encoder: Graph, decoder: Any, executor: GpuExecutor, shortlist: int) -> None:
+        self.executor = executor
         self._encoder = encoder
         self._decoder = decoder
         self._shortlist = shortlist
@@ -174,7 +184,9 @@ class DecodeRunner:
         new, _, source_mask = inputs
         (sources,), past = caches
         target = np.concatenate([*past, new], axis=1)
-        logits, attention = self.card.attempt(lambda: self._pass(target, sources, source_mask))
+        logits, attention = self.executor.with_fallback(
+            lambda: self._pass(target, sources, source_mask)
+        )
         return [logits, attention[..., : sources.shape[1]]], [target]
 
     def usual_passes(self) -> Iterator[Pass]:
@@ -189,7 +201,7 @@ class DecodeRunner:
     def _pass(
         self, target: NDArray[np.int64], sources: NDArray[np.int64], source_mask: Floats
     ) -> list[Floats]:
-        card = self.card
+        executor = self.executor
         rows = bucket(len(target), LEAST_ROWS)
         length = min(bucket(target.shape[1], LEAST_TOKENS), self._positions)
         columns = min(bucket(sources.shape[1], LEAST_SOURCE), self._positions)
@@ -197,29 +209,31 @@ class DecodeRunner:
         source_mask[len(target) :] = 0
 
         def encode(tokens: Tensor, mask: Tensor) -> Any:
-            return self._encoder(tokens, _as_mask(mask, card))
+            return self._encoder(tokens, _as_mask(mask, executor))
 
-        cross = _encoded(card, sources, encode, [_padded(sources, (rows, columns)), source_mask])
+        cross = _encoded(
+            executor, sources, encode, [_padded(sources, (rows, columns)), source_mask]
+        )
 
         def decode(tokens: Tensor, last: Tensor, *masks: Tensor) -> Any:
             return self._decoder.padded(
-                tokens, last, *(_as_mask(mask, card) for mask in masks), cross
+                tokens, last, *(_as_mask(mask, executor) for mask in masks), cross
             )
 
         last = np.array([target.shape[1] - 1], np.int64)
         arrays = [_padded(target, (rows, length)), last, causal_mask(length, 0), source_mask]
-        return _read_back(card.run("decode", decode, arrays), len(target), self._shortlist)
+        return _read_back(executor.run("decode", decode, arrays), len(target), self._shortlist)
 
 
 def _encoded(
-    card: Card, source: NDArray[Any], encode: Callable[..., Any], arrays: Arrays
+    executor: GpuExecutor, source: NDArray[Any], encode: Callable[..., Any], arrays: Arrays
 ) -> Sequence[Tensor]:
     """The cross-attention cache of `source`, which is computed only if the buffers hold another's."""
-    if card.memo.get("source") is not source:
-        card.memo = {}  # in case the pass fails halfway
-        cross = card.run("encode", encode, arrays)
-        card.memo = {"source": source, "cross": cross}
-    return list(card.memo["cross"])
+    if executor.memo.get("source") is not source:
+        executor.memo = {}  # in case the pass fails halfway
+        cross = executor.run("encode", encode, arrays)
+        executor.memo = {"source": source, "cross": cross}
+    return list(executor.memo["cross"])
 
 
 def _padded(array: NDArray[Any], shape: tuple[int, ...], fill: Any = 0) -> NDArray[Any]:
@@ -228,8 +242,8 @@ def _padded(array: NDArray[Any], shape: tuple[int, ...], fill: Any = 0) -> NDArr
     return padded
 
 
-def _as_mask(mask: Tensor, card: Card) -> Tensor:
-    return mask.clamp(min=torch.finfo(card.dtype).min / 2).to(card.dtype)
+def _as_mask(mask: Tensor, executor: GpuExecutor) -> Tensor:
+    return mask.clamp(min=torch.finfo(executor.dtype).min / 2).to(executor.dtype)
 
 
 @cache

@@ -10,7 +10,7 @@ import transformers
 
 from taf_engine.models import gpu_check
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import card, gpu, static_runners
+from taf_engine.models.runtimes.cuda import executor, loading, static_runners
 from taf_engine.models.runtimes.runner import best_tokens
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
@@ -24,7 +24,7 @@ SOURCES = [source for source, _ in tiny.sentence_pairs(6, seed=1)]
 @pytest.fixture
 def capture(monkeypatch):
     capture = RecordedCapture()
-    monkeypatch.setitem(card.CAPTURES, "cpu", lambda: capture)
+    monkeypatch.setitem(executor.CAPTURES, "cpu", lambda: capture)
     return capture
 
 
@@ -36,7 +36,7 @@ def family(tmp_path_factory):
 def both(role, folder, notify=pytest.fail, dtype=torch.float32):
     """The fast runners, and eager ones on a copy of the model."""
     eager = {name: TorchRunner(graph, "cpu") for name, graph in graphs.load(role, folder).items()}
-    return gpu.runners(graphs.load(role, folder, dtype), "cpu", notify), eager
+    return loading.runners(graphs.load(role, folder, dtype), "cpu", notify), eager
 
 
 def language_models(folder, notify=pytest.fail, kind="qwen3"):
@@ -80,10 +80,10 @@ def test_the_cache_grows_for_a_long_text_and_its_slots_are_used_again(capture, t
     for tree in trees:
         tree.set_trunk([*tree._trunk, *range(1, 200)] * 3)
     np.testing.assert_allclose(trees[0].logits[()], trees[1].logits[()], atol=2e-3)
-    size = runners[0].card.cache[0].shape[2]
+    size = runners[0].executor.cache[0].shape[2]
     for start in range(20):
         trees[0].set_trunk(list(range(start, start + 120)))
-    assert runners[0].card.cache[0].shape[2] == size > 512
+    assert runners[0].executor.cache[0].shape[2] == size > 512
     walk([trees], steps=3)
 
 
@@ -161,7 +161,7 @@ def test_a_position_takes_one_small_read_back(family, capture, monkeypatch):
     for name in ("nllb", "qwen"):
         loaded = graphs.load("mt", family(name).folders["source"])
         runners = static_runners.static_runners(
-            loaded, card.Card(loaded.values(), "cpu", pytest.fail), shortlist=8
+            loaded, executor.GpuExecutor(loaded.values(), "cpu", pytest.fail), shortlist=8
         )
         translator = family(name).translator(runners, "de")
         translator.heads = [1, 2]
@@ -219,9 +219,9 @@ def test_a_bad_graph_gives_way_to_eager_passes_with_one_notice(fault, capture, t
 
 def test_a_graph_that_keeps_a_number_from_python_is_caught(capture):
     notices = []
-    place = card.Card([], "cpu", notices.append)
+    gpu_executor = executor.GpuExecutor([], "cpu", notices.append)
     for number in range(1, 5):
-        (result,) = place.run(
+        (result,) = gpu_executor.run(
             "add", lambda tensor, number=number: [tensor + number], [np.ones(2, np.float32)]
         )
         assert result.tolist() == [1 + number] * 2
@@ -233,19 +233,19 @@ def test_a_graph_that_keeps_a_number_from_python_is_caught(capture):
 )
 def test_a_pass_that_talks_to_the_host_is_not_captured(work, capture):
     notices = []
-    place = card.Card([], "cpu", notices.append)
-    (result,) = place.attempt(
-        lambda: place.run("work", lambda ones: [work(ones)], [np.ones(2, np.float32)])
+    gpu_executor = executor.GpuExecutor([], "cpu", notices.append)
+    (result,) = gpu_executor.with_fallback(
+        lambda: gpu_executor.run("work", lambda ones: [work(ones)], [np.ones(2, np.float32)])
     )
     assert result.tolist() == [2, 2]
     assert "could not be captured" in notices[0]
 
 
-def run_out_of_memory(place, module, capture):
+def run_out_of_memory(gpu_executor, module, capture):
     """From now on, a pass fails halfway for as long as it counts as being on the GPU."""
 
     def fail(*_):
-        if place._on_gpu:
+        if gpu_executor._on_gpu:
             raise torch.OutOfMemoryError("CUDA out of memory.")
 
     capture.before_replay = fail
@@ -257,7 +257,7 @@ def test_a_language_model_that_runs_out_of_memory_keeps_its_cache(capture, tmp_p
     runners = language_models(tmp_path, notices.append)
     trees = [TokenTree(runner) for runner in runners]
     walk([trees], steps=4)
-    run_out_of_memory(runners[0].card, runners[0]._graph.model.model.layers[0], capture)
+    run_out_of_memory(runners[0].executor, runners[0]._graph.model.model.layers[0], capture)
     for tree in trees:
         tree.grow([(9, 10, 11)])
     np.testing.assert_allclose(trees[0].logits[9, 10, 11], trees[1].logits[9, 10, 11], atol=2e-3)
@@ -275,20 +275,20 @@ def test_a_translator_in_half_precision_goes_on_in_mid_sentence_on_the_cpu(name,
     got, expected = (
         family(name).translator(runners, "de").start(SOURCES, []) for runners in (fast, eager)
     )
-    place = fast.get("decode", fast.get("attend")).card
+    gpu_executor = fast.get("decode", fast.get("attend")).executor
     for position in range(4):
         assert np.abs(got.probabilities - expected.probabilities).mean(axis=0).sum() < 0.1
         tokens = expected.probabilities.argmax(axis=1).tolist()
         got.advance(tokens)
         expected.advance(tokens)
         if position == 1:
-            assert (place.dtype, notices) == (torch.bfloat16, [])
-            run_out_of_memory(place, place._model[-1].model.lm_head, capture)
-    assert place.dtype == torch.float32
+            assert (gpu_executor.dtype, notices) == (torch.bfloat16, [])
+            run_out_of_memory(gpu_executor, gpu_executor._model[-1].model.lm_head, capture)
+    assert gpu_executor.dtype == torch.float32
     assert "on the CPU" in notices[-1]
 
 
-def test_a_model_too_large_for_the_card_loads_on_the_cpu(capture):
+def test_a_model_too_large_for_the_gpu_loads_on_the_cpu(capture):
     class Large(torch.nn.Linear):
         tries = 0
 
@@ -300,13 +300,14 @@ def test_a_model_too_large_for_the_card_loads_on_the_cpu(capture):
 
     notices = []
     assert (
-        card.Card([Large(2, 2, dtype=torch.float16)], "cpu", notices.append).dtype == torch.float32
+        executor.GpuExecutor([Large(2, 2, dtype=torch.float16)], "cpu", notices.append).dtype
+        == torch.float32
     )
     assert "on the CPU" in notices[0]
 
 
 @pytest.mark.parametrize(
-    ("config", "new_card", "old_card"),
+    ("config", "new_gpu", "old_gpu"),
     [
         (
             {"model_type": "t5", "is_encoder_decoder": True, "torch_dtype": "float16"},
@@ -318,8 +319,8 @@ def test_a_model_too_large_for_the_card_loads_on_the_cpu(capture):
         ({"model_type": "whisper", "is_encoder_decoder": True}, torch.float16, torch.float16),
     ],
 )
-def test_half_precision_is_used_only_where_it_is_safe(config, new_card, old_card):
-    assert (gpu.precision(config, True), gpu.precision(config, False)) == (new_card, old_card)
+def test_half_precision_is_used_only_where_it_is_safe(config, new_gpu, old_gpu):
+    assert (loading.precision(config, True), loading.precision(config, False)) == (new_gpu, old_gpu)
 
 
 def test_the_check_script_fails_on_a_wrong_result(capture, capsys, monkeypatch):
@@ -334,35 +335,35 @@ def test_the_check_script_passes_on_tiny_shapes(capture, capsys):
     assert capture.replays > 50
 
 
-def test_a_rehearsed_language_model_captures_nothing_in_the_talk(capture, tmp_path):
+def test_a_warmed_up_language_model_captures_nothing_in_the_talk(capture, tmp_path):
     runners = language_models(tmp_path)
-    static_runners.rehearse({"continue": runners[0]})
-    rehearsed = capture.graphs
+    static_runners.warm_up({"continue": runners[0]})
+    captured = capture.graphs
     trees = [TokenTree(runner) for runner in runners]
     for length in (90, 20, 200, 300):
         for tree in trees:
             tree.set_trunk([1 + token % 199 for token in range(length)])
             tree.grow([(8,), (9,)])
         np.testing.assert_allclose(trees[0].logits[9,], trees[1].logits[9,], atol=2e-3)
-    assert capture.graphs == rehearsed
+    assert capture.graphs == captured
 
 
-def test_a_rehearsed_translator_captures_nothing_in_the_talk(family, capture):
+def test_a_warmed_up_translator_captures_nothing_in_the_talk(family, capture):
     model = family("madlad")
     fast, _ = both("mt", model.folders["source"])
-    static_runners.rehearse(fast)
-    rehearsed = capture.graphs
+    static_runners.warm_up(fast)
+    captured = capture.graphs
     sources = [*SOURCES[:3], " ".join(SOURCES)]
     for some in (sources[:1], sources):
         expected = [model.generate(source, "de") for source in some]
         assert greedy(model.translator(fast, "de"), some) == expected
-    assert capture.graphs == rehearsed
+    assert capture.graphs == captured
 
 
-def test_a_rehearsed_whisper_captures_nothing_in_the_talk(whisper, capture):
+def test_a_warmed_up_whisper_captures_nothing_in_the_talk(whisper, capture):
     runners = both("asr", whisper)
-    static_runners.rehearse(runners[0])
-    rehearsed = capture.graphs
+    static_runners.warm_up(runners[0])
+    captured = capture.graphs
     window = np.random.default_rng(0).normal(size=(1, 80, 3000)).astype(np.float32)
     walk([[listening(each, window) for each in runners]], steps=4, longest=10)
-    assert capture.graphs == rehearsed
+    assert capture.graphs == captured

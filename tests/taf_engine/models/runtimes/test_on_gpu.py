@@ -1,4 +1,4 @@
-"""The GPU path on a CUDA card, against eager passes on the CPU. A slowdown is a failure."""
+"""The GPU path on a CUDA GPU, against eager passes on the CPU. A slowdown is a failure."""
 
 import gc
 from concurrent.futures import ThreadPoolExecutor
@@ -13,7 +13,7 @@ from taf_engine.events import Notice, Translated
 from taf_engine.models import gpu_check
 from taf_engine.models.loader import Loader
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import card, gpu
+from taf_engine.models.runtimes.cuda import executor, loading
 from taf_engine.models.runtimes.device import choose_device
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
@@ -31,14 +31,14 @@ from tests.taf_engine.models.runtimes.test_gpu_path import (
 # ruff: noqa: F811
 pytestmark = [
     pytest.mark.gpu,
-    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA card"),
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU"),
 ]
 
 
 def both(role, folder, notify=pytest.fail, exact=True):
     loaded = graphs.load(role, folder)
     eager = {name: TorchRunner(graph, "cpu") for name, graph in loaded.items()}
-    return gpu.load(role, folder, "cuda", exact, notify), eager
+    return loading.load(role, folder, "cuda", exact, notify), eager
 
 
 def language_models(folder, notify=pytest.fail, kind="qwen3"):
@@ -51,7 +51,7 @@ def trees(runners):
 
 
 @contextmanager
-def full_card():
+def full_gpu():
     """No more memory for this process, and none left over in what it holds."""
     gc.collect()
     torch.cuda.empty_cache()
@@ -68,7 +68,7 @@ def full_card():
         torch.cuda.set_per_process_memory_fraction(1.0)
 
 
-def test_auto_takes_the_card():
+def test_auto_takes_the_gpu():
     assert choose_device("auto", pytest.fail) == "cuda"
 
 
@@ -85,7 +85,7 @@ def test_trees_share_a_cache_that_grows(kind, tmp_path):
         tree.set_trunk([*range(1, 200)] * 5)
     np.testing.assert_allclose(pairs[0][0].logits[()], pairs[0][1].logits[()], atol=2e-3)
     walk(pairs, steps=10, seed=1)
-    assert runners[0].card.cache[0].is_cuda
+    assert runners[0].executor.cache[0].is_cuda
 
 
 @pytest.mark.parametrize("name", tiny_families.MAKERS)
@@ -141,22 +141,26 @@ def test_threads_capture_and_replay_at_once(family, tmp_path):
 
 def test_more_shapes_than_graphs_take_no_more_memory():
     layer = torch.nn.Linear(512, 512)
-    place = card.Card([layer], "cuda", pytest.fail)
+    gpu_executor = executor.GpuExecutor([layer], "cuda", pytest.fail)
     reserved = []
     for _ in range(6):
-        for rows in range(1, card.MOST_GRAPHS + 10):
+        for rows in range(1, executor.MOST_GRAPHS + 10):
             ones = np.ones((rows, 512), np.float32)
-            (got,) = place.attempt(lambda x=ones: place.run("layer", lambda y: [layer(y)], [x]))
+            (got,) = gpu_executor.with_fallback(
+                lambda x=ones: gpu_executor.run("layer", lambda y: [layer(y)], [x])
+            )
             torch.testing.assert_close(got, layer(torch.tensor(ones, device="cuda")))
         reserved.append(torch.cuda.memory_reserved())
     assert reserved[-1] <= reserved[1] + (8 << 20)
 
 
-def test_a_failed_capture_leaves_the_card_usable(tmp_path):
+def test_a_failed_capture_leaves_the_gpu_usable(tmp_path):
     notices = []
-    place = card.Card([], "cuda", notices.append)
+    gpu_executor = executor.GpuExecutor([], "cuda", notices.append)
     ones = np.ones(2, np.float32)
-    (got,) = place.attempt(lambda: place.run("host", lambda x: [x * float(x.sum())], [ones]))
+    (got,) = gpu_executor.with_fallback(
+        lambda: gpu_executor.run("host", lambda x: [x * float(x.sum())], [ones])
+    )
     assert got.tolist() == [2, 2]
     assert "could not be captured" in notices[0]
     walk([trees(language_models(tmp_path))], steps=4)
@@ -168,11 +172,11 @@ def test_a_failed_capture_leaves_the_card_usable(tmp_path):
     assert torch.cuda.memory_reserved() <= before
 
 
-def test_a_language_model_on_a_full_card_keeps_its_cache(tmp_path):
+def test_a_language_model_on_a_full_gpu_keeps_its_cache(tmp_path):
     notices = []
     pair = trees(language_models(tmp_path, notices.append))
     walk([pair], steps=4)
-    with full_card():
+    with full_gpu():
         for tree in pair:
             tree.set_trunk([*tree._trunk, *[*range(1, 200)] * 20])
         np.testing.assert_allclose(pair[0].logits[()], pair[1].logits[()], atol=2e-3)
@@ -181,13 +185,13 @@ def test_a_language_model_on_a_full_card_keeps_its_cache(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["madlad", "qwen"])
-def test_a_translator_on_a_full_card_ends_its_sentence(name, family):
+def test_a_translator_on_a_full_gpu_ends_its_sentence(name, family):
     notices = []
     model = family(name)
     runners = both("mt", model.folders["source"], notices.append)
     got, expected = (model.translator(each, "de").start(SOURCES, []) for each in runners)
     np.testing.assert_allclose(got.probabilities, expected.probabilities, atol=1e-4)
-    with full_card():
+    with full_gpu():
         for _ in range(20):
             tokens = expected.probabilities.argmax(axis=1).tolist()
             got.advance(tokens)
@@ -198,7 +202,7 @@ def test_a_translator_on_a_full_card_ends_its_sentence(name, family):
 
 def test_a_model_that_never_fits_runs_on_the_cpu(tmp_path):
     notices = []
-    with full_card():
+    with full_gpu():
         walk([trees(language_models(tmp_path, notices.append))], steps=4)
     assert "on the CPU" in notices[0]
 

@@ -20,12 +20,12 @@ from taf_engine.models.conversion import export, install
 from taf_engine.models.conversion.exercise import exercise
 from taf_engine.models.conversion.shrink import shrink
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import card, gpu
+from taf_engine.models.runtimes.cuda import executor, loading
 from taf_engine.models.runtimes.onnx_runner import OnnxRunner
 from taf_engine.models.runtimes.torch_runner import TorchRunner
 from taf_engine.models.store import installs
 from taf_engine.models.translators import anchors
-from taf_engine.models.translators.families import frame_for
+from taf_engine.models.translators.prompts import prompt_for
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import CONTINUATION, HALF_CHARACTER, Models
@@ -105,7 +105,7 @@ def test_the_prompt_is_the_documented_one_and_the_attention_is_that_on_the_text(
             ).cross_attentions
         else:
             layers = reference(torch.tensor([tokens]), output_attentions=True).attentions
-    start, count = len(translator.frame.before), translator.count(source)
+    start, count = len(translator.prompt.before), translator.count(source)
     names = {token: piece for piece, token in model.tokenizer.get_vocab().items()}
     assert (
         re.sub("[▁Ġ]", " ", "".join(names[token] for token in tokens[start : start + count]))
@@ -210,19 +210,21 @@ def test_a_chat_model_ends_at_a_line_break_and_cannot_think(family):
 
 
 def test_a_model_knows_which_pairs_it_has_tags_for(family):
-    frames = {
+    vocabularies = {
         name: Vocabulary(family(name).folders["installed"])
         for name in ("marian", "madlad", "m2m100", "nllb")
     }
     assert (
-        frame_for(frames["marian"], "en", "fr") is frame_for(frames["marian"], "de", "zh") is None
+        prompt_for(vocabularies["marian"], "en", "fr")
+        is prompt_for(vocabularies["marian"], "de", "zh")
+        is None
     )
-    assert frame_for(frames["madlad"], "en", "fr") is None
-    assert frame_for(frames["madlad"], "ja", "en")
+    assert prompt_for(vocabularies["madlad"], "en", "fr") is None
+    assert prompt_for(vocabularies["madlad"], "ja", "en")
     for name in ("m2m100", "nllb"):
-        assert len({frame_for(frames[name], "en", code).first for code in LANGUAGES}) == len(
-            LANGUAGES
-        )
+        assert len(
+            {prompt_for(vocabularies[name], "en", code).forced for code in LANGUAGES}
+        ) == len(LANGUAGES)
 
 
 def test_a_model_with_no_chat_template_is_refused_as_a_translator(family, tmp_path):
@@ -277,10 +279,12 @@ def test_a_gpu_that_fills_up_in_mid_talk_changes_no_caption(chosen, monkeypatch)
         .say("the old cat sees", last=True)
         .translations
     )
-    capture, runners, events = RecordedCapture(), gpu.runners, []
-    monkeypatch.setitem(card.CAPTURES, "cpu", lambda: capture)
+    capture, runners, events = RecordedCapture(), loading.runners, []
+    monkeypatch.setitem(executor.CAPTURES, "cpu", lambda: capture)
     monkeypatch.setattr(loader, "choose_device", lambda *_: "cuda")
-    monkeypatch.setattr(gpu, "runners", lambda loaded, _, notify: runners(loaded, "cpu", notify))
+    monkeypatch.setattr(
+        loading, "runners", lambda loaded, _, notify: runners(loaded, "cpu", notify)
+    )
     record = Record(loader.Loader().load(options, events.append), **vars(options)).say("the old")
     capture.before_replay = Mock(side_effect=torch.OutOfMemoryError)
     assert record.say("cat sees", last=True).translations == expected

@@ -26,7 +26,7 @@ TOLERANCE = 0.02
 MOST_WIDENED_PARAMETERS = 2e9
 """A larger model stays in half precision on the CPU: slow, but float32 might exhaust that memory too."""
 
-_TURNS = threading.RLock()  # a capture must not see another thread's kernels
+_GPU_LOCK = threading.RLock()  # a capture must not see another thread's kernels
 
 
 class Capture(Protocol):
@@ -72,7 +72,7 @@ class _Replay:
     checked: int = 0
 
 
-class Card:
+class GpuExecutor:
     def __init__(
         self, modules: Iterable[nn.Module], device: str, notify: Callable[[str], None]
     ) -> None:
@@ -88,17 +88,17 @@ class Card:
         self._on_gpu = self.captures
         self._capture: Capture | None = None
         self._replays: dict[Hashable, _Replay] = {}
-        self.attempt(lambda: self._model.to(self.device), inference=False)
+        self.with_fallback(lambda: self._model.to(self.device), inference=False)
 
     @property
     def dtype(self) -> torch.dtype:
         return next(self._model.parameters()).dtype
 
-    def attempt[Result](self, work: Callable[[], Result], inference: bool = True) -> Result:
+    def with_fallback[Result](self, work: Callable[[], Result], inference: bool = True) -> Result:
         """Do `work`. If the memory runs out, do it again without graphs, and then on the CPU."""
-        with _TURNS:
+        with _GPU_LOCK:
             if len(self._replays) > MOST_GRAPHS:
-                self.forget()
+                self.drop_graphs()
             while True:
                 try:
                     with torch.inference_mode(inference):
@@ -106,7 +106,7 @@ class Card:
                 except RuntimeError as error:
                     if not (self._on_gpu and _is_out_of_memory(error)):
                         raise
-                self._retreat()  # out here, where the error no longer holds the failed pass's tensors
+                self._fall_back()  # out here, where the error no longer holds the failed pass's tensors
 
     def run(
         self, name: Hashable, program: Program, arrays: Sequence[NDArray[Any]]
@@ -135,7 +135,7 @@ class Card:
             return results
         return self._replayed(self._replays[key], program)
 
-    def forget(self) -> None:
+    def drop_graphs(self) -> None:
         """Drop all graphs, as one must when a tensor that they use is replaced."""
         self._replays, self.memo, self._capture = {}, {}, None
 
@@ -157,14 +157,14 @@ class Card:
 
     def _stop_capturing(self, reason: str) -> None:
         self.captures = False
-        self.forget()
+        self.drop_graphs()
         self._notify(f"goes on more slowly, without CUDA graphs: {reason}.")
 
-    def _retreat(self) -> None:
+    def _fall_back(self) -> None:
         if self._replays:
             self._stop_capturing("the GPU ran out of memory")
         else:
-            self.forget()
+            self.drop_graphs()
             self.device, self.captures, self._on_gpu = "cpu", False, False
             self._model.cpu()
             if (

@@ -9,8 +9,8 @@ import torch
 from torch import nn
 
 from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda.card import Card
-from taf_engine.models.runtimes.cuda.static_runners import rehearse, static_runners
+from taf_engine.models.runtimes.cuda.executor import GpuExecutor
+from taf_engine.models.runtimes.cuda.static_runners import static_runners, warm_up
 from taf_engine.models.runtimes.runner import Runner
 
 
@@ -25,7 +25,7 @@ def load(
         else precision(config, torch.cuda.is_bf16_supported(including_emulation=False))
     )
     ready = runners(graphs.load(role, source, dtype), device, notify)
-    rehearse(ready)
+    warm_up(ready)
     return ready
 
 
@@ -33,7 +33,7 @@ def runners(
     loaded: Mapping[str, graphs.Graph], device: str, notify: Callable[[str], None]
 ) -> dict[str, Runner]:
     fuse_norms(next(iter(loaded.values())).model)
-    return static_runners(loaded, Card(loaded.values(), device, notify))
+    return static_runners(loaded, GpuExecutor(loaded.values(), device, notify))
 
 
 def precision(config: Mapping[str, Any], has_bfloat16: bool) -> torch.dtype:

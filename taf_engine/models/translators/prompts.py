@@ -13,15 +13,15 @@ if TYPE_CHECKING:  # the catalogue imports this file, and has no use for the tok
 
 
 @dataclass(frozen=True)
-class Frame:
+class Prompt:
     """The tokens around a source, and those that its translation is forced to open with."""
 
     before: tuple[int, ...]
     after: tuple[int, ...]
-    first: tuple[int, ...] = ()
+    forced: tuple[int, ...] = ()
 
 
-def frame_for(vocabulary: Vocabulary, source: str, target: str) -> Frame | None:
+def prompt_for(vocabulary: Vocabulary, source: str, target: str) -> Prompt | None:
     """None if the model does not translate this pair."""
     family = (
         _chat if "chat" in vocabulary.facts else ENCODER_DECODERS[vocabulary.config["model_type"]]
@@ -29,7 +29,7 @@ def frame_for(vocabulary: Vocabulary, source: str, target: str) -> Frame | None:
     return family(vocabulary, language(source), language(target))
 
 
-def _marian(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
+def _marian(vocabulary: Vocabulary, source: Language, target: Language) -> Prompt | None:
     own_source, own_target = (
         vocabulary.settings.get(side) for side in ("source_lang", "target_lang")
     )
@@ -51,12 +51,12 @@ def _marian(vocabulary: Vocabulary, source: Language, target: Language) -> Frame
         and any(tag.startswith(">>") for tag in vocabulary.tags)
     ):
         return None
-    return Frame(
+    return Prompt(
         tuple(tags[:1]), (vocabulary.tags["</s>"],), (vocabulary.config["decoder_start_token_id"],)
     )
 
 
-def _t5(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
+def _t5(vocabulary: Vocabulary, source: Language, target: Language) -> Prompt | None:
     config = vocabulary.config
     tasks = {
         key: task
@@ -74,14 +74,14 @@ def _t5(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | N
         return None
     else:  # Flan-T5, which follows instructions
         task = f"translate {source.name} to {target.name}:"
-    return Frame(
+    return Prompt(
         tuple(vocabulary.encode_prompt(task)),
         (vocabulary.end,),
         (config["decoder_start_token_id"],),
     )
 
 
-def _m2m100(vocabulary: Vocabulary, source: Language, target: Language) -> Frame | None:
+def _m2m100(vocabulary: Vocabulary, source: Language, target: Language) -> Prompt | None:
     """M2M100 writes German as "__de__", and NLLB, which has the same architecture, as "deu_Latn"."""
 
     def tag(wanted: Language) -> int | None:
@@ -91,13 +91,13 @@ def _m2m100(vocabulary: Vocabulary, source: Language, target: Language) -> Frame
 
     if (source_tag := tag(source)) is None or (target_tag := tag(target)) is None:
         return None
-    first = (vocabulary.config["decoder_start_token_id"], target_tag)
+    forced = (vocabulary.config["decoder_start_token_id"], target_tag)
     if vocabulary.settings.get("legacy_behaviour"):
-        return Frame((), (vocabulary.end, source_tag), first)
-    return Frame((source_tag,), (vocabulary.end,), first)
+        return Prompt((), (vocabulary.end, source_tag), forced)
+    return Prompt((source_tag,), (vocabulary.end,), forced)
 
 
-def _chat(vocabulary: Vocabulary, source: Language, target: Language) -> Frame:
+def _chat(vocabulary: Vocabulary, source: Language, target: Language) -> Prompt:
     """The request that Tower was tuned on, which other chat models follow too. The source brings its line break."""
     opening, closing = vocabulary.facts["chat"]
     request = f"{opening}Translate the following text from {source.name} into {target.name}.\n{source.name}:"
@@ -105,10 +105,10 @@ def _chat(vocabulary: Vocabulary, source: Language, target: Language) -> Frame:
     after = vocabulary.encode_prompt(f"x\n{target.name}:{closing}")[
         len(vocabulary.encode_prompt("x\n")) :
     ]
-    return Frame(tuple(vocabulary.encode_prompt(request)), tuple(after))
+    return Prompt(tuple(vocabulary.encode_prompt(request)), tuple(after))
 
 
-ENCODER_DECODERS: dict[str, Callable[[Vocabulary, Language, Language], Frame | None]] = {
+ENCODER_DECODERS: dict[str, Callable[[Vocabulary, Language, Language], Prompt | None]] = {
     "marian": _marian,
     "t5": _t5,
     "m2m_100": _m2m100,
