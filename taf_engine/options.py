@@ -39,7 +39,9 @@ class Options:
         "languages of the captions, as de or de,fr; that of --from gives plain captions",
         flag="to",
     )
-    asr: str = _option("", "Whisper model: a hub id or a folder (default: the catalogue's best)")
+    asr: str = _option(
+        "", "speech recogniser: a hub id or a folder (default: the catalogue's best)"
+    )
     lm: str = _option(
         "",
         "language model that imagines futures, or a server's URL (default: the catalogue's best)",

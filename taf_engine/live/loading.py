@@ -22,7 +22,9 @@ class Change:
 
 
 class Loading:
-    def __init__(self, options: Options, speech: bool, loader: Loader, stop: threading.Event) -> None:
+    def __init__(
+        self, options: Options, speech: bool, loader: Loader, stop: threading.Event
+    ) -> None:
         self.changes: deque[Change] = deque()
         """Those that are not yet in force, oldest first."""
         self._speech = speech

@@ -98,4 +98,6 @@ class Run:
 
     def _ready(self, reverted: bool) -> Ready:
         models, options = self.models, self.options
-        return Ready(models.names, models.device, options.source, options.targets, reverted, options)
+        return Ready(
+            models.names, models.device, options.source, options.targets, reverted, options
+        )

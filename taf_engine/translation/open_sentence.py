@@ -7,7 +7,7 @@ from typing import Self
 
 from taf_engine import policies
 from taf_engine.errors import Supervise
-from taf_engine.events import Emit, Heard, SentenceEnd
+from taf_engine.events import Emit, SentenceEnd
 from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import language

@@ -43,7 +43,9 @@ class Guess:
         for event in self.events:
             if isinstance(event, Pending) and event.lang == lang:
                 pieces += event.words
-        words = [PendingWord(each.text, round(each.support * self.probability, 3)) for each in pieces]
+        words = [
+            PendingWord(each.text, round(each.support * self.probability, 3)) for each in pieces
+        ]
         return Pending(self.sentence.number, lang, tuple(words))
 
 

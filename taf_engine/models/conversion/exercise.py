@@ -8,7 +8,7 @@ import numpy as np
 
 from taf_engine.errors import TafError
 from taf_engine.models.language.causal import CausalModel
-from taf_engine.models.recognisers.whisper import SHORT_WINDOW_S, Whisper
+from taf_engine.models.recognisers import open_recogniser
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.translators.base import ModelTranslator
@@ -48,7 +48,7 @@ def exercise(role: str, folder: Path, sentences: int | None = None) -> Exercise:
             imagine({"continue": as_language_model(runners["attend"])})
 
     def transcribe(runners: Mapping[str, Runner]) -> None:
-        model = Whisper(folder, runners, "en", SHORT_WINDOW_S)
+        model = open_recogniser(folder, runners, "en", on_gpu=False)
         for audio in islice(recording.decode(recording.SAMPLE, 5), sentences):
             model.hear(audio, lines[0].split(), [])
 
@@ -59,15 +59,12 @@ def _sample_translators(folder: Path, runners: Mapping[str, Runner]) -> list[Mod
     """The model in a few of the pairs that it translates."""
     vocabulary = Vocabulary(folder)
     usual = [("en", "de"), ("en", "fr"), ("en", "ro"), ("de", "en"), ("en", "zh")]
-    prompts = [prompt for pair in usual if (prompt := prompt_for(vocabulary, *pair))]
-    prompts = (
-        prompts
-        or [
-            prompt
-            for pair in permutations(LANGUAGES, 2)
-            if (prompt := prompt_for(vocabulary, *pair))
-        ][:1]
-    )
+    prompts = list(filter(None, (prompt_for(vocabulary, *pair) for pair in usual)))
+    if not prompts:
+        others = filter(
+            None, (prompt_for(vocabulary, *pair) for pair in permutations(LANGUAGES, 2))
+        )
+        prompts = list(islice(others, 1))
     if not prompts:
         raise TafError("it translates between no two of the languages that can be captioned")
     return [translator_for(vocabulary, runners, prompt) for prompt in prompts]

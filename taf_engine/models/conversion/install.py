@@ -16,6 +16,7 @@ from typing import Any
 from filelock import FileLock
 
 from taf_engine.errors import TafError, first_line
+from taf_engine.models.recognisers import FAMILIES
 from taf_engine.models.runtimes.weight_files import PICKLES, SAFETENSORS
 from taf_engine.models.store import hub
 from taf_engine.models.store.installs import MANIFEST, Unavailable, read_manifest
@@ -104,8 +105,9 @@ def _check_family(role: str, source: Path) -> None:
         )
     config = json.loads((source / "config.json").read_bytes())
     family = config.get("model_type")
-    if role == "asr" and family != "whisper":
-        raise TafError(f"it is a {family} model, and --asr takes Whisper")
+    if role == "asr" and family not in FAMILIES:
+        known = " or ".join(each.name for each in FAMILIES.values())
+        raise TafError(f"it is a {family} model, and --asr takes {known}")
     if role == "mt" and family not in ENCODER_DECODERS and not _has_chat_template(source):
         raise TafError(
             f"it is a {family} model, and --mt takes Marian, T5, MADLAD, M2M100, NLLB or a chat model"

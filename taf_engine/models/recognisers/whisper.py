@@ -1,7 +1,7 @@
 """Whisper on short windows, with faster-whisper's features and tokenizer.
 
 Words that are already stable are forced in one parallel pass, where CTranslate2 would decode each
-again for every beam. All beams share one cache, as a tree. Attention gives each word's time for free.
+again for every beam. All beams share one cache, as a tree. Attention gives each word's time.
 """
 
 import json
@@ -25,14 +25,21 @@ from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
 from taf_engine.text.languages import LANGUAGES
 from taf_engine.text.words import is_unspaced, joined, words_of
 
-# The encoder's time grows with its window, and it needs nothing like the 30 s that it was trained on.
-# It does need silence after the speech, or it runs on and repeats itself.
+# The encoder's time grows with its window, and it needs nothing like the 30 s that it was trained
+# on. It does need silence after the speech, or it runs on and repeats itself.
 SHORT_WINDOW_S, FULL_WINDOW_S = 10, 30
 SILENCE_S = 3
 TOKENS_PER_S, UNSPACED_TOKENS_PER_S = 8, 12
 PROMPT_TOKENS, TERM_TOKENS = 96, 96
 BEAMS = 5
 _FRAMES_PER_S = 50
+
+
+def open_recogniser(
+    folder: Path, runners: Mapping[str, Runner], language: str, on_gpu: bool
+) -> Whisper:
+    # A GPU has time for the window that Whisper was trained on.
+    return Whisper(folder, runners, language, FULL_WINDOW_S if on_gpu else SHORT_WINDOW_S)
 
 
 class Whisper:

@@ -17,7 +17,7 @@ from transformers import Cache, DynamicCache, EncoderDecoderCache
 from taf_engine.models.runtimes.weights import pretrained
 
 
-def _as_cache(tensors: Sequence[Tensor] | Cache) -> Any:
+def as_cache(tensors: Sequence[Tensor] | Cache) -> Any:
     if isinstance(tensors, Cache):
         return tensors  # a static one, on a GPU
     cache: Any = DynamicCache()
@@ -29,11 +29,11 @@ def _as_cache(tensors: Sequence[Tensor] | Cache) -> Any:
     return cache
 
 
-def _as_tensors(cache: Any) -> list[Tensor]:
+def as_tensors(cache: Any) -> list[Tensor]:
     return [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
 
 
-def _cross_cache(model: Any, states: Tensor, **masks: Tensor) -> list[Tensor]:
+def cross_cache(model: Any, states: Tensor, **masks: Tensor) -> list[Tensor]:
     # Only a decoder pass fills that cache. An export keeps just the projections of this one.
     cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
     model.get_decoder()(
@@ -44,13 +44,13 @@ def _cross_cache(model: Any, states: Tensor, **masks: Tensor) -> list[Tensor]:
         use_cache=True,
         **masks,
     )
-    return _as_tensors(cache.cross_attention_cache)
+    return as_tensors(cache.cross_attention_cache)
 
 
 def _causal(
     model: Any, tokens: Tensor, positions: Tensor, mask: Tensor, past: list[Tensor], **wishes: Any
 ) -> Any:
-    cache = _as_cache(past)
+    cache = as_cache(past)
     return model(
         input_ids=tokens,
         position_ids=positions,
@@ -85,7 +85,7 @@ class Continue(Graph):
         Returns logits [wanted, vocabulary], then the grown cache.
         """
         output = _causal(self.model, tokens, positions, mask, past, logits_to_keep=wanted)
-        return [output.logits[0], *_as_tensors(output.cache)]
+        return [output.logits[0], *as_tensors(output.cache)]
 
 
 class Attend(Graph):
@@ -110,7 +110,7 @@ class Attend(Graph):
         return [
             output.logits[0],
             attention.index_select(0, heads).transpose(0, 1),
-            *_as_tensors(output.cache),
+            *as_tensors(output.cache),
         ]
 
 
@@ -120,7 +120,7 @@ class Encode(Graph):
     def forward(self, tokens: Tensor, mask: Tensor) -> list[Tensor]:
         """tokens: [batch, source]. mask: [batch, 1, 1, source]. Returns the cross-attention cache."""
         states = self.model.get_encoder()(input_ids=tokens, attention_mask=mask).last_hidden_state
-        return _cross_cache(self.model, states, encoder_attention_mask=mask)
+        return cross_cache(self.model, states, encoder_attention_mask=mask)
 
 
 class Decode(Graph):
@@ -149,7 +149,7 @@ class Decode(Graph):
         Returns, for the last position, logits [batch, vocabulary] and cross-attention
         [batch, layers, heads, source], then the grown cache.
         """
-        cache = EncoderDecoderCache(_as_cache(past), _as_cache(cross))
+        cache = EncoderDecoderCache(as_cache(past), as_cache(cross))
         output = self.model(
             encoder_outputs=(source_mask[:, 0, 0, :, None],),  # unread: the cache stands for it
             attention_mask=source_mask,
@@ -162,7 +162,7 @@ class Decode(Graph):
         attention = torch.stack(
             [self._at_last(layer)[:, :, 0] for layer in output.cross_attentions], dim=1
         )
-        return [output.logits[:, 0], attention, *_as_tensors(cache.self_attention_cache)]
+        return [output.logits[:, 0], attention, *as_tensors(cache.self_attention_cache)]
 
     def padded(
         self, tokens: Tensor, last: Tensor, mask: Tensor, source_mask: Tensor, cross: list[Tensor]
@@ -178,70 +178,14 @@ class Decode(Graph):
         return tensor[..., -1:, :] if self._last is None else tensor.index_select(-2, self._last)
 
 
-class Listen(Graph):
-    """Whisper's encoder on a window of any length. Its own `forward` insists on 30 s."""
-
-    def forward(self, features: Tensor) -> list[Tensor]:
-        """features: [1, mel bins, frames]. Returns the cross-attention cache."""
-        encoder = self.model.get_encoder()
-        states = nn.functional.gelu(
-            encoder.conv2(nn.functional.gelu(encoder.conv1(features)))
-        ).transpose(1, 2)
-        states = states + encoder.embed_positions(
-            torch.arange(states.shape[1], device=states.device)
-        )
-        for layer in encoder.layers:
-            states = layer(states, None)
-        return _cross_cache(self.model, encoder.layer_norm(states))
-
-
-class Transcribe(Graph):
-    """One pass of Whisper's decoder over new nodes of a tree of tokens."""
-
-    results = ("logits", "attention")
-
-    def forward(
-        self,
-        tokens: Tensor,
-        positions: Tensor,
-        mask: Tensor,
-        wanted: Tensor,
-        cross: list[Tensor],
-        past: list[Tensor],
-    ) -> list[Tensor]:
-        """As `Continue`, with the attention of the heads that follow time, [wanted, frames], after the logits."""
-        cache = EncoderDecoderCache(_as_cache(past), _as_cache(cross))
-        output = self.model.get_decoder()(
-            input_ids=tokens,
-            position_ids=positions,
-            attention_mask=mask,
-            encoder_hidden_states=mask,  # unread: the cache stands for it
-            cache=cache,
-            use_cache=True,
-            output_attentions=True,
-        )
-        layers = [layer[0].index_select(1, wanted) for layer in output.cross_attentions]
-        heads = getattr(self.model.generation_config, "alignment_heads", None)
-        aligned = (
-            [layers[layer][head : head + 1] for layer, head in heads]
-            if heads
-            else layers[len(layers) // 2 :]
-        )
-        logits = self.model.get_output_embeddings()(output.last_hidden_state[:, wanted])
-        return [logits[0], torch.cat(aligned).mean(dim=0), *_as_tensors(cache.self_attention_cache)]
-
-
 def load(role: str, folder: Path, dtype: torch.dtype = torch.float32) -> dict[str, Graph]:
-    """The graphs of a language model ("lm"), a translator ("mt") or Whisper ("asr")."""
+    """The graphs of a language model ("lm") or a translator ("mt")."""
     if role == "lm":
         return {
             "continue": Continue(pretrained(transformers.AutoModelForCausalLM, folder, dtype=dtype))
         }
-    # Only eager attention returns its weights, which the anchor and the words' times need.
+    # Only eager attention returns its weights, which the anchor needs.
     settings = {"dtype": dtype, "attn_implementation": "eager"}
-    if role == "asr":
-        whisper = pretrained(transformers.AutoModelForSpeechSeq2Seq, folder, **settings)
-        return {"listen": Listen(whisper), "transcribe": Transcribe(whisper)}
     if not transformers.AutoConfig.from_pretrained(
         folder, trust_remote_code=False
     ).is_encoder_decoder:
