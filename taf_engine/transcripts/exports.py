@@ -3,31 +3,35 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import TextIO
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit
 from taf_engine.transcripts.files import whole_file
-from taf_engine.transcripts.formats import WRITERS
+from taf_engine.transcripts.formats import FORMATS
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.write.event_lines import SentenceLines
-from taf_engine.transcripts.write.lag_log import lag_log
 
-SUFFIXES = (*WRITERS, ".log")
+SUFFIXES = tuple(sorted(FORMATS, key=lambda suffix: suffix != ".txt"))
+"""As a message lists them, with plain text first."""
 
 
 def files_for(paths: Sequence[Path], languages: Sequence[str]) -> dict[Path, str]:
-    """The files to write, and the language of each. With several, OUT.srt becomes OUT.de.srt and so on."""
+    """The files to write, and the language of each.
+
+    With several languages, OUT.srt becomes OUT.de.srt and so on.
+    """
     for path in paths:
         if path.suffix.lower() not in SUFFIXES:
             raise TafError(
                 f"Cannot write {path}: its name must end in one of {', '.join(SUFFIXES)}."
             )
-    several = len(languages) > 1
-    return {
-        path.with_suffix(f".{lang}{path.suffix}") if several else path: lang
-        for path in paths
-        for lang in languages
-    }
+    files = {}
+    for path in paths:
+        for lang in languages:
+            named = path.with_suffix(f".{lang}{path.suffix}") if len(languages) > 1 else path
+            files[named] = lang
+    return files
 
 
 def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
@@ -43,22 +47,17 @@ def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
 
 @contextmanager
 def exporting(talk: Talk, files: Mapping[Path, str]) -> Iterator[list[Emit]]:
-    """Write the files when the block ends. The views that it gives keep the sentences in their drafts until then."""
+    """Write the files when the block ends.
+
+    Until then, the views that it gives keep the sentences in the files' drafts.
+    """
     with ExitStack() as stack:
         drafts = {path: stack.enter_context(whole_file(path)) for path in files}
         yield [SentenceLines(drafts[path], lang) for path, lang in files.items()]
         for path, lang in files.items():
             if talk.sentences or not path.exists():  # a run that heard nothing replaces nothing
-                writer = WRITERS.get(path.suffix.lower())
-                content = (
-                    writer(talk, lang) if writer else lag_log(talk, lang, _recording(path, lang))
-                )
-                try:
-                    drafts[path].seek(0)
-                    drafts[path].write(content)
-                    drafts[path].truncate()
-                except OSError as error:
-                    raise TafError(f"Cannot write {path}: {error.strerror}.") from error
+                content = FORMATS[path.suffix.lower()].content(talk, lang, path)
+                _rewrite(drafts[path], content, path)
 
 
 def export(talk: Talk, files: Mapping[Path, str]) -> None:
@@ -66,10 +65,17 @@ def export(talk: Talk, files: Mapping[Path, str]) -> None:
         pass
 
 
-def _recording(log: Path, lang: str) -> str:
-    """The name by which a scorer finds the references: talk.wav for talk.wav.log, and for talk.wav.de.log."""
-    return log.stem.removesuffix(f".{lang}")
+def _rewrite(draft: TextIO, content: str, path: Path) -> None:
+    try:
+        draft.seek(0)
+        draft.write(content)
+        draft.truncate()
+    except OSError as error:
+        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:
-    return ((status := path.stat()).st_dev, status.st_ino) if path.exists() else path.resolve()
+    if not path.exists():
+        return path.resolve()
+    status = path.stat()
+    return status.st_dev, status.st_ino

@@ -42,7 +42,10 @@ def read_text(path: Path, language: Language, max_bytes: int | None = None) -> s
 
 @contextmanager
 def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """A file that takes its name only once it is whole. After a failure, any text stays in NAME.PID.partial."""
+    """A file that takes its name only once it is whole.
+
+    After a failure, any text stays in NAME.PID.partial.
+    """
     partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
     try:
         file = partial.open("w", encoding="utf-8", newline=newline)
@@ -54,9 +57,8 @@ def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the name with no text
             file.close()
-            if (
-                partial.stat().st_size or not path.exists()
-            ):  # a run that heard nothing replaces nothing
+            # A run that heard nothing replaces nothing.
+            if partial.stat().st_size or not path.exists():
                 partial.replace(path)
         except OSError as error:
             raise TafError(f"Cannot write {path}: {error.strerror}.") from error
@@ -69,9 +71,10 @@ def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
 
 def _is_binary(text: str) -> bool:
     """A stray NUL, as some exports leave, does not make it so."""
-    return "\0" in text and sum(text.count(chr(code)) for code in range(9)) > max(
-        len(text) / 200, 1
-    )
+    if "\0" not in text:
+        return False
+    controls = sum(text.count(chr(code)) for code in range(9))
+    return controls > max(len(text) / 200, 1)
 
 
 def _is_cut_in_a_letter(data: bytes) -> bool:

@@ -19,7 +19,8 @@ from taf_engine.transcripts.timing import MAX_S
 
 VERSION = 1
 SUFFIX = ".jsonl"
-MAX_BYTES, MAX_LINE_BYTES = 1_000_000_000, 1_000_000
+MAX_BYTES = 1_000_000_000
+MAX_LINE_BYTES = 1_000_000
 END = b'{"type": "end"}\n'
 """The last line of a run that was not cut off."""
 
@@ -29,39 +30,39 @@ def is_journal(path: Path) -> bool:
 
 
 def read_journal(path: Path, emit: Emit = lambda _: None) -> Iterator[Record]:
-    """The events of a journal or an event log. A crash may tear the last line, and a power cut may spoil several."""
-    kinds = {kind.type: _reader(kind) for kind in Event.__subclasses__()}
-    known = damaged = 0
+    """The events of a journal or an event log.
+
+    A crash may tear the last line, and a power cut may spoil several.
+    """
+    readers = {kind.type: _reader(kind) for kind in Event.__subclasses__()}
+    recognised = False
+    damaged = 0
     for line in _lines(path):
         try:
             entry = json.loads(line)
-            if entry["type"] == "journal" and entry["version"] != VERSION:
-                raise TafError(
-                    f"Cannot read {path}: it has format {entry['version']!r:.20}, from a later release."
-                )
-            record = (
-                (_number(entry["t"]), kinds[entry["type"]](entry))
-                if entry["type"] in kinds
-                else None
-            )
+            if entry["type"] == "journal":
+                _check_version(entry["version"], path)
+                recognised = True
+            if entry["type"] not in readers:
+                continue
+            record = (_number(entry["t"]), readers[entry["type"]](entry))
         except KeyError, RecursionError, TypeError, ValueError:
-            damaged += bool(line.strip())
-            if damaged > 100 and not known:
+            if line.strip():
+                damaged += 1
+            if damaged > 100 and not recognised:
                 break
             continue
-        known += bool(record) or entry["type"] == "journal"
-        if record:
-            yield record
-    if not known:
-        raise TafError(
-            f"Cannot read {path}: it is {'not a journal, or is damaged' if damaged else 'empty'}."
-        )
+        recognised = True
+        yield record
+    if not recognised:
+        fault = "not a journal, or is damaged" if damaged else "empty"
+        raise TafError(f"Cannot read {path}: it is {fault}.")
     if damaged:
-        emit(
-            Notice(
-                f"{path.name} is damaged or cut off. Lines that could not be read: {damaged}. The rest is used."
-            )
+        message = (
+            f"{path.name} is damaged or cut off. "
+            f"Lines that could not be read: {damaged}. The rest is used."
         )
+        emit(Notice(message))
 
 
 def lock_of(path: Path) -> BaseFileLock:
@@ -72,16 +73,20 @@ def lock_of(path: Path) -> BaseFileLock:
 def append(path: Path, lines: bytes = b"") -> None:
     """Add to a journal whose run is over, and mark it as ended. One that was deleted stays so."""
     with suppress(FileNotFoundError), path.open("r+b") as file:
-        torn = not _ending(path).endswith(b"\n")
+        if not _ending(path).endswith(b"\n"):  # the last line is torn
+            lines = b"\n" + lines
         file.seek(0, os.SEEK_END)
-        file.write(b"\n" * torn + lines + END)
+        file.write(lines + END)
     path.with_suffix(".lock").unlink(missing_ok=True)
+
+
+type State = Literal["running", "ended", "cut off"]
 
 
 @dataclass(frozen=True)
 class PastRun:
     path: Path
-    state: Literal["running", "ended", "cut off"]
+    state: State
     size: int
 
     @property
@@ -93,9 +98,8 @@ class PastRun:
     def opening(self) -> str:
         with suppress(TafError):
             talk = Talk.of(islice(read_journal(self.path), 300))
-            return next(
-                (sentence.text(sentence.source) for sentence in talk.sentences.values()), ""
-            )
+            for sentence in talk.sentences.values():
+                return sentence.text(sentence.source)
         return ""
 
     def has_words(self) -> bool:
@@ -114,19 +118,18 @@ class PastRun:
 
 
 def past_runs(folder: Path) -> list[PastRun]:
-    """Newest first. Only files that are named as journals count, in case the folder holds others."""
+    """Newest first. Only files named as journals count, in case the folder holds others."""
     runs = []
     for path in sorted(folder.glob(f"????-??-??_??-??-??_*{SUFFIX}"), reverse=True):
         with suppress(OSError):  # another window may just have deleted it
-            running, size = _is_running(path), path.stat().st_size
-            runs.append(
-                PastRun(
-                    path,
-                    "running" if running else "ended" if _ending(path) == END else "cut off",
-                    size,
-                )
-            )
+            runs.append(PastRun(path, _state(path), path.stat().st_size))
     return runs
+
+
+def _state(path: Path) -> State:
+    if _is_running(path):
+        return "running"
+    return "ended" if _ending(path) == END else "cut off"
 
 
 def _is_running(path: Path) -> bool:
@@ -141,7 +144,8 @@ def _is_running(path: Path) -> bool:
 
 def _ending(path: Path) -> bytes:
     with path.open("rb") as file:
-        file.seek(max(file.seek(0, os.SEEK_END) - len(END), 0))
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - len(END), 0))
         return file.read()
 
 
@@ -157,19 +161,35 @@ def _lines(path: Path) -> Iterator[bytes]:
         raise TafError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def _check_version(version: object, path: Path) -> None:
+    if version != VERSION:
+        raise TafError(f"Cannot read {path}: it has format {version!r:.20}, from a later release.")
+
+
 def _reader(kind: Any) -> Callable[[Any], Any]:
-    """Turns JSON into a value of this type, or raises. Fields that the type does not have are passed over."""
+    """A function that turns JSON into a value of this type, or raises."""
     if isinstance(kind, type) and is_dataclass(kind):
-        parts = {field.name: _reader(get_type_hints(kind)[field.name]) for field in fields(kind)}
-        return lambda entry: kind(
-            **{name: read(entry[name]) for name, read in parts.items() if name in entry}
-        )
-    if get_origin(kind) in (tuple, UnionType):
+        return _dataclass_reader(kind)
+    if get_origin(kind) is UnionType:
         read = _reader(get_args(kind)[0])
-        if get_origin(kind) is UnionType:
-            return lambda value: None if value is None else read(value)
+        return lambda value: None if value is None else read(value)
+    if get_origin(kind) is tuple:
+        read = _reader(get_args(kind)[0])
         return lambda values: tuple(map(read, _checked(values, list)))
-    return _number if kind is float else lambda value: _checked(value, kind)
+    if kind is float:
+        return _number
+    return lambda value: _checked(value, kind)
+
+
+def _dataclass_reader(kind: Any) -> Callable[[Any], Any]:
+    """Fields that the type does not have are passed over."""
+    types = get_type_hints(kind)
+    readers = {field.name: _reader(types[field.name]) for field in fields(kind)}
+
+    def read_fields(entry: Any) -> Any:
+        return kind(**{name: read(entry[name]) for name, read in readers.items() if name in entry})
+
+    return read_fields
 
 
 def _checked(value: Any, kind: type) -> Any:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import zip_longest
 
 from taf_engine.events import TimedWord
 from taf_engine.text.words import words_of
@@ -23,12 +23,22 @@ class Cue:
     text: str
     speaker: str = ""
     marks: Sequence[tuple[int, float]] = ()
-    """Known times inside it, each with the size of the text after it. Names and repeats come off the front."""
+    """Known times inside it, each with the size of the text after it.
+
+    They count from the end because names and repeats come off the front.
+    """
 
 
 def size(text: str) -> int:
     """A length that does not depend on how the text is spaced."""
     return len(re.sub(r"\s", "", text))
+
+
+def clock(seconds: float, decimals: int = 3, hour_digits: int = 2) -> str:
+    """A time as 00:01:02.500."""
+    whole, part = divmod(round(seconds * 10**decimals), 10**decimals)
+    fraction = f".{part:0{decimals}}" if decimals else ""
+    return f"{whole // 3600:0{hour_digits}}:{whole // 60 % 60:02}:{whole % 60:02}{fraction}"
 
 
 class Scale:
@@ -53,36 +63,41 @@ class Scale:
     def _between(self, index: int, place: float) -> float:
         if not 0 < index < len(self._places):
             return self._times[-1 if index else 0]
-        (before, after), (earlier, later) = (
-            self._places[index - 1 : index + 1],
-            self._times[index - 1 : index + 1],
-        )
+        before, after = self._places[index - 1 : index + 1]
+        earlier, later = self._times[index - 1 : index + 1]
         return earlier + (later - earlier) * (place - before) / (after - before)
 
 
 def timed_words(cues: Sequence[Cue]) -> Iterator[list[TimedWord]]:
-    """Each cue's words. Their times never go back, and are guessed to end before the next cue begins."""
+    """Each cue's words.
+
+    Their times never go back, and are guessed to end before the next cue begins.
+    """
     reached_s = 0.0
-    for cue, following in pairwise([*cues, None]):
-        assert cue
+    for cue, following in zip_longest(cues, cues[1:]):
         start_s = max(cue.start_s, reached_s)
-        overlaps = following and not cue.marks and start_s < following.start_s < cue.end_s
-        end_s = following.start_s if following and overlaps else max(cue.end_s, start_s)
-        words = words_of(cue.text)
-        total = sum(map(len, words))
-        inner = [
-            (total - rest, time_s)
-            for rest, time_s in cue.marks
-            if rest <= total and start_s <= time_s <= end_s
-        ]
-        scale = Scale([(0, start_s), *inner, (total, end_s)])
-        place, timed = 0, []
-        for word in words:
-            timed.append(
-                TimedWord(
-                    word, round(scale.start_s(place), 3), round(scale.end_s(place + len(word)), 3)
-                )
-            )
-            place += len(word)
-        reached_s = timed[-1].end if timed else reached_s
+        end_s = max(cue.end_s, start_s)
+        if following and not cue.marks and start_s < following.start_s < cue.end_s:
+            end_s = following.start_s
+        timed = _spread(cue, start_s, end_s)
+        if timed:
+            reached_s = timed[-1].end
         yield timed
+
+
+def _spread(cue: Cue, start_s: float, end_s: float) -> list[TimedWord]:
+    """The cue's words between these times, each with a share that fits its length."""
+    words = words_of(cue.text)
+    total = sum(map(len, words))
+    known: list[tuple[float, float]] = [(0, start_s)]
+    for rest, time_s in cue.marks:
+        if rest <= total and start_s <= time_s <= end_s:
+            known.append((total - rest, time_s))
+    scale = Scale([*known, (total, end_s)])
+    timed = []
+    place = 0
+    for word in words:
+        from_s, to_s = scale.start_s(place), scale.end_s(place + len(word))
+        timed.append(TimedWord(word, round(from_s, 3), round(to_s, 3)))
+        place += len(word)
+    return timed

@@ -21,62 +21,66 @@ def spoken(cues: Sequence[Cue]) -> list[Cue]:
     result = []
     for cue, lines in zip(cues, bodies, strict=True):
         parts = [_split(line, names) for line in lines]
-        if text := "\n".join(rest for _, rest in parts if rest):
+        text = "\n".join(rest for _, rest in parts if rest)
+        if text:
             result.append(replace(cue, text=text, speaker=cue.speaker or parts[0][0]))
     return result
 
 
 def without_speakers(text: str) -> str:
-    """Plain text with a new paragraph in place of each name. Prose has colons too, so a name must recur."""
-    labels = Counter(
-        label for line in text.splitlines() if (label := _label(line)) and _is_like_a_name(label)
-    )
+    """Plain text with a new paragraph in place of each name.
+
+    Prose has colons too, so a name must recur.
+    """
+    lines = text.splitlines()
+    labels = Counter(label for label in map(_label, lines) if label and _is_like_a_name(label))
     if max(labels.values(), default=0) < 2 or len(labels) < 2:
         return text
-    names = {
-        label
-        for label, count in labels.items()
-        if count > 1 or labels.total() > text.count("\n") / 4
-    }
-    parts = (_split(line, names) for line in text.splitlines())
-    return "\n".join("\n" * bool(name) + rest for name, rest in parts)
+    is_dialogue = labels.total() > text.count("\n") / 4
+    names = {label for label, count in labels.items() if count > 1 or is_dialogue}
+    parts = (_split(line, names) for line in lines)
+    return "\n".join(f"\n{rest}" if name else rest for name, rest in parts)
 
 
 def _speech(text: str) -> Iterator[str]:
     for line in _SOUND.sub(" ", _CONTROLS.sub("", text)).split("\n"):
         line = _TURN.sub("", line).strip()
-        if (aside := _ASIDE.match(line)) and (aside[0] == line or aside[1].isupper()):
+        aside = _ASIDE.match(line)
+        if aside and (aside[0] == line or aside[1].isupper()):
             line = line[aside.end() :].strip()
         if any(map(str.isalnum, line)):
             yield line
 
 
 def _names(bodies: Sequence[Sequence[str]]) -> set[str]:
-    """The labels that are names. In "The rule: be brief", the words before the colon were spoken."""
-    opening = sum(bool(_label(lines[0])) for lines in bodies)
-    labelled = [(label, line) for lines in bodies for line in lines if (label := _label(line))]
+    """The labels that are names, given the lines of each cue.
+
+    In "The rule: be brief", the words before the colon were spoken.
+    """
+    labelled = [(_label(line), line) for lines in bodies for line in lines]
     counts = Counter(label for label, _ in labelled)
+    openers = Counter(filter(None, (_label(lines[0]) for lines in bodies)))
     # Zoom labels every cue, with whatever a person chose to be called.
-    always, mostly = opening >= max(4, 0.9 * len(bodies)), opening >= max(2, 0.5 * len(bodies))
-    first = {_label(lines[0]) for lines in bodies}
-    return {
-        label
-        for label, line in labelled
-        if (
-            label in first
-            and (
-                always
-                or (mostly and (counts[label] > 1 or _is_like_a_name(label) or " " not in label))
-            )
-        )
-        or (_is_like_a_name(label) and (counts[label] > 2 or (len(bodies) == 1 and " " in label)))
-        or (
-            label.isupper()
-            and _is_like_a_name(label)
-            and (line == f"{label}:" or not line.isupper())
-        )
-        or re.fullmatch(r"(?i)speaker[ _]\w{1,3}", label)
-    }
+    always = openers.total() >= max(4, 0.9 * len(bodies))
+    mostly = openers.total() >= max(2, 0.5 * len(bodies))
+
+    def is_name(label: str, line: str) -> bool:
+        if re.fullmatch(r"(?i)speaker[ _]\w{1,3}", label):
+            return True
+        if always and label in openers:
+            return True
+        like_a_name = _is_like_a_name(label)
+        one_word = " " not in label
+        if mostly and label in openers and (counts[label] > 1 or like_a_name or one_word):
+            return True
+        if not like_a_name:
+            return False
+        if counts[label] > 2 or (len(bodies) == 1 and not one_word):
+            return True
+        # Capitals mark a name, unless the speech is in capitals too.
+        return label.isupper() and (line == f"{label}:" or not line.isupper())
+
+    return {label for label, line in labelled if label and is_name(label, line)}
 
 
 def _is_like_a_name(label: str) -> bool:
@@ -88,9 +92,12 @@ def _is_like_a_name(label: str) -> bool:
 
 
 def _label(line: str) -> str:
-    return match[1] if (match := _LABEL.match(line)) else ""
+    match = _LABEL.match(line)
+    return match[1] if match else ""
 
 
 def _split(line: str, names: set[str]) -> tuple[str, str]:
     match = _LABEL.match(line)
-    return (match[1], line[match.end() :]) if match and match[1] in names else ("", line)
+    if match and match[1] in names:
+        return match[1], line[match.end() :]
+    return "", line

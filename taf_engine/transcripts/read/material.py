@@ -12,14 +12,11 @@ from taf_engine.transcripts.talk import Talk
 
 def read_material(path: Path, language: Language) -> str:
     if is_journal(path):
-        pieces = [
-            sentence.text(sentence.source)
-            for sentence in Talk.of(read_journal(path)).sentences.values()
-        ]
+        talk = Talk.of(read_journal(path))
+        pieces = [sentence.text(sentence.source) for sentence in talk.sentences.values()]
     elif path.suffix.lower() in SUFFIXES:
-        pieces = [
-            word.text for words in read_transcript(path, language).passages() for word in words
-        ]
+        passages = read_transcript(path, language).passages()
+        pieces = [word.text for words in passages for word in words]
     else:
         raise TafError(f"Cannot read {path}: notes must be plain text, a transcript or a journal.")
     return joined(pieces, spaced=language.spaced)

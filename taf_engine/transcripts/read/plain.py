@@ -25,7 +25,10 @@ def passages(text: str) -> Iterator[list[str]]:
 
 
 def _was_wrapped(line: list[str], following: list[str], width: int) -> bool:
-    """False after a heading or a list item: a line that stops short, though the next starts afresh."""
+    """False after a heading or a list item.
+
+    Such a line stops short, though the next starts afresh.
+    """
     if following[0][0].islower() or line[-1].endswith(","):
         return True
     return len(" ".join([*line, following[0]])) > 0.8 * width

@@ -1,4 +1,7 @@
-"""Captions that roll or grow, as YouTube's and a broadcaster's do. Each cue shows again what the last one showed."""
+"""Captions that roll or grow, as YouTube's and a broadcaster's do.
+
+Each cue shows again what the last one showed.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -14,17 +17,20 @@ MOST_LINES = 4
 
 def unrolled(cues: Sequence[Cue]) -> list[Cue]:
     """Each word once. In a file that does not roll, whatever is repeated was said again."""
-    repeats = [0, *(_repeated(before, cue) for before, cue in pairwise(cues))][: len(cues)]
-    held = any(
-        count and cue.end_s - cue.start_s <= HOLD_S
-        for cue, count in zip(cues, repeats, strict=True)
-    )
-    rolled = sum(map(bool, repeats))
-    if not (held and rolled >= len(cues) / 10) and rolled < max(2, len(cues) / 2):
+    if not cues:
+        return []
+    repeats = [0, *(_repeated(before, cue) for before, cue in pairwise(cues))]
+    counted = list(zip(cues, repeats, strict=True))
+    repeating = [cue for cue, count in counted if count]
+    # Cues that only hold a line are a sure sign, so fewer repeats will do.
+    enough = len(cues) / 10 if any(map(_is_brief, repeating)) else max(2, len(cues) / 2)
+    if len(repeating) < enough:
         return list(cues)
-    return [
-        replace(cue, text=_after(cue.text, count)) for cue, count in zip(cues, repeats, strict=True)
-    ]
+    return [replace(cue, text=_after(cue.text, count)) for cue, count in counted]
+
+
+def _is_brief(cue: Cue) -> bool:
+    return cue.end_s - cue.start_s <= HOLD_S
 
 
 def _repeated(before: Cue, cue: Cue) -> int:
@@ -34,7 +40,7 @@ def _repeated(before: Cue, cue: Cue) -> int:
         return 0
     words = _bare(cue.text)
     # Any other cue brings something new, even if that is the same line again.
-    holds = cue.end_s - cue.start_s <= HOLD_S or not lines[-1].strip()
+    holds = _is_brief(cue) or not lines[-1].strip()
     shown = [line for line in map(_bare, before.text.split("\n")) if line][-MOST_LINES:]
     for first in range(len(shown)):
         old = [word for line in shown[first:] for word in line]

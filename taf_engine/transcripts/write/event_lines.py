@@ -34,8 +34,6 @@ class Stopwatch:
 
 def json_line(t: float, event: Event) -> str:
     """An event as a log or a journal holds it. Progress is of no use afterwards."""
-    return (
-        ""
-        if isinstance(event, Progress)
-        else json.dumps(event.to_json(t), ensure_ascii=False) + "\n"
-    )
+    if isinstance(event, Progress):
+        return ""
+    return json.dumps(event.to_json(t), ensure_ascii=False) + "\n"

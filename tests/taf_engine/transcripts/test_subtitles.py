@@ -2,6 +2,7 @@
 
 import re
 from itertools import pairwise
+from pathlib import Path
 
 import av
 import numpy as np
@@ -18,7 +19,7 @@ from taf_engine.options import Options
 from taf_engine.speech import recording
 from taf_engine.speech.gate import Gate
 from taf_engine.text.languages import language
-from taf_engine.transcripts.formats import WRITERS
+from taf_engine.transcripts.formats import FORMATS
 from taf_engine.transcripts.read.transcript import read_transcript
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.write.cues import subtitles
@@ -71,7 +72,10 @@ def test_lines_and_cues_break_at_phrases():
     assert lines("We looked for the old map in the attic, but it had been sold.") == [
         ["We looked for the old map in the attic,", "but it had been sold."]
     ]
-    text = "When the rain had stopped and the roads were dry again, we drove to the coast because Dr. Lee was there."
+    text = (
+        "When the rain had stopped and the roads were dry again, "
+        "we drove to the coast because Dr. Lee was there."
+    )
     assert lines(text, seconds=9) == [
         ["When the rain had stopped", "and the roads were dry again,"],
         ["we drove to the coast", "because Dr. Lee was there."],
@@ -136,29 +140,32 @@ def test_quick_sentences_share_a_cue_and_a_dense_one_stays_on():
 def test_right_to_left_text_says_so():
     talk = talk_of(("GPU مرحبا.", 0, 2), lang="ar")
     assert all(
-        "\u202bGPU مرحبا.\u202c" in WRITERS[suffix](talk, "ar")
+        "\u202bGPU مرحبا.\u202c" in FORMATS[suffix].write(talk, "ar")
         for suffix in (".srt", ".vtt", ".ass")
     )
-    assert '<td lang="fi" dir="ltr">&lt;source&gt;</td><td lang="ar" dir="rtl">GPU' in WRITERS[
+    assert '<td lang="fi" dir="ltr">&lt;source&gt;</td><td lang="ar" dir="rtl">GPU' in FORMATS[
         ".html"
-    ](talk, "ar")
+    ].write(talk, "ar")
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", FORMATS)
 def test_a_withdrawn_sentence_is_in_no_export(suffix):
     talk = talk_of(("Geheim.", 0, 2), ("Offen.", 3, 5))
     for event in (Withdrawn(0), Committed(0, "de", " Geheim", 1)):
         talk.add(9, event)
-    assert re.findall("Geheim|Offen", WRITERS[suffix](talk, "de")) == ["Offen"]
+    content = FORMATS[suffix].content(talk, "de", Path(f"talk{suffix}"))
+    assert re.findall("Geheim|Offen", content) == ["Offen"]
 
 
 @pytest.mark.parametrize("suffix", [".srt", ".vtt", ".ass"])
 def test_ffmpeg_and_our_own_reader_get_the_same_text_and_times(suffix, tmp_path):
-    (path := tmp_path / f"out{suffix}").write_text(WRITERS[suffix](awkward(), "de"), "utf-8")
+    path = tmp_path / f"out{suffix}"
+    path.write_text(FORMATS[suffix].write(awkward(), "de"), "utf-8")
     found = []
     with av.open(str(path)) as container:
         for packet in (packet for packet in container.demux() if packet.size):
-            # ffmpeg gives every format as ASS, in which a brace is escaped and anything in plain braces is a tag.
+            # ffmpeg gives every format as ASS, in which a brace is escaped and anything in plain
+            # braces is a tag.
             text = packet.decode()[0].ass.decode().split(",", 8)[-1].replace(r"\{{}", r"\{")
             text = re.sub(r"(?<!\\)\{\\[^}]*\}|\\N|\\(?=[{}])", "", text)
             start, lasts = (
@@ -183,8 +190,8 @@ def test_chromium_gets_the_same_text_and_times():
     with sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
         page.set_content("<video><track></video>")
-        cues = page.evaluate(script, WRITERS[".vtt"](awkward(), "de"))
-        page.set_content(WRITERS[".html"](awkward(), "de"))
+        cues = page.evaluate(script, FORMATS[".vtt"].write(awkward(), "de"))
+        page.set_content(FORMATS[".html"].write(awkward(), "de"))
         assert page.locator("td[lang=de]").all_text_contents() == AWKWARD
     assert [(start, end, INVISIBLE.sub("", text)) for start, end, text in cues] == expected()
 
@@ -214,7 +221,8 @@ def test_cues_of_speech_stand_on_the_recordings_clock(monkeypatch, source):
 
 
 def test_a_gap_in_a_sound_track_stays_a_gap(tmp_path):
-    with av.open(str(path := tmp_path / "gap.mka"), "w") as container:
+    path = tmp_path / "gap.mka"
+    with av.open(str(path), "w") as container:
         stream = container.add_stream("pcm_s16le", 16_000, layout="mono")
         for second in (0, 3):
             frame = av.AudioFrame.from_ndarray(np.full((1, 16_000), 9000, np.int16), "s16", "mono")

@@ -13,7 +13,10 @@ from taf_engine.text.languages import language
 from taf_engine.text.words import joined
 from taf_engine.transcripts.read.transcript import read_transcript
 
-SRT = "1\n00:00:01,000 --> 00:00:03,000\nThe café isn’t\nopen.\n\n2\n00:00:03,500 --> 00:00:05,000\nIt costs 5 €.\n"
+SRT = (
+    "1\n00:00:01,000 --> 00:00:03,000\nThe café isn’t\nopen.\n\n"
+    "2\n00:00:03,500 --> 00:00:05,000\nIt costs 5 €.\n"
+)
 ROLLING = """WEBVTT
 Kind: captions
 
@@ -253,7 +256,7 @@ def test_files_past_the_limit_are_refused_under_a_cap_on_memory(tmp_path):
             file.truncate(3 * 10**9)
     script = """
 import resource, sys
-import app.cli.replay, app.cli.main
+import app.cli.commands.replay, app.cli.main
 mapped = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (mapped + 200 * 10**6,) * 2)
 sys.exit(app.cli.main.main())
