@@ -32,14 +32,15 @@ class Imagination:
     def __init__(self, model: LanguageModel, context_tokens: int, notes: str = "") -> None:
         self._model = model.fork()  # whatever else uses the model, a run repeats
         self._limit = context_tokens
-        self._notes = notes and joined(words_of(notes)[:NOTE_WORDS]) + "\n\n"
+        self._notes = joined(words_of(notes)[:NOTE_WORDS]) + "\n\n" if notes else ""
         self._note_tokens = model.count(self._notes)
         self._earlier: dict[int, tuple[str, int]] = {}
 
     def fork(self) -> Self:
         """A copy whose use leaves no trace in this one, not even in the model's cache."""
         twin = copy(self)
-        twin._model, twin._earlier = self._model.fork(), dict(self._earlier)
+        twin._model = self._model.fork()
+        twin._earlier = dict(self._earlier)
         return twin
 
     def remember(self, sentence: int, text: str) -> None:
@@ -51,11 +52,10 @@ class Imagination:
 
     def forget(self, sentence: int | None = None) -> None:
         """Take one sentence out of the context, or all of them."""
-        self._earlier = {
-            number: entry
-            for number, entry in self._earlier.items()
-            if sentence not in (None, number)
-        }
+        if sentence is None:
+            self._earlier.clear()
+        else:
+            self._earlier.pop(sentence, None)
 
     def imagine(
         self,
@@ -65,7 +65,10 @@ class Imagination:
         options: Options,
         check: Callable[[], None],
     ) -> list[Future]:
-        """Futures of the `heard` words, with duplicates merged. They start with a recogniser's unstable `tail`."""
+        """Futures of the `heard` words, with duplicates merged.
+
+        They start with a recogniser's unstable `tail`.
+        """
         # A recogniser closes with a full stop wherever the audio happens to end.
         ahead = words_of(joined(tail).rstrip(".!?…,-。，！？、"))
 
@@ -73,11 +76,10 @@ class Imagination:
 
         def cut(sample: str) -> str:
             words = [*ahead, *words_of(sample.partition("\n")[0])]
-            ended = sentences.split(words, language(options.source))[0] if anchored else []
-            return joined(
-                loops.before_loop(ended[0] if ended else words, ORDINARY_REPEATS, heard),
-                after=heard[-1],
-            )
+            if anchored:
+                ended, _ = sentences.split(words, language(options.source))
+                words = ended[0] if ended else words
+            return joined(loops.before_loop(words, ORDINARY_REPEATS, heard), after=heard[-1])
 
         def enough(sample: str) -> bool:
             check()
@@ -87,7 +89,7 @@ class Imagination:
         samples = self._model.sample(context, joined([*heard, *ahead]), wider, sentence, enough)
         if samples and anchored:
             samples = [*samples, ""]  # the speaker may also stop here
-        return [Future(*entry) for entry in Counter(map(cut, samples)).items()]
+        return [Future(text, count) for text, count in Counter(map(cut, samples)).items()]
 
     def likeliest(
         self, heard: Sequence[str], options: Options, check: Callable[[], None]
@@ -97,11 +99,11 @@ class Imagination:
         return self._model.fork().likeliest(context, joined(heard), wider, check)
 
     def _context(self, options: Options) -> tuple[str, Options]:
+        """The notes and the earlier sentences, and options that leave room for both."""
         earlier = joined(text for text, _ in self._earlier.values()) if self._limit else ""
         if self._notes:
-            options = replace(
-                options, context_tokens=min(self._limit + self._note_tokens, MOST_CONTEXT_TOKENS)
-            )
+            room = min(self._limit + self._note_tokens, MOST_CONTEXT_TOKENS)
+            options = replace(options, context_tokens=room)
         return self._notes + earlier, options
 
     def _context_tokens(self) -> int:

@@ -16,11 +16,12 @@ class Guard:
     """What a translation of the words heard so far may say."""
 
     def __init__(self, heard: str, options: Options) -> None:
+        source, target = language(options.source), language(options.target)
         self._target = options.target
         self._numbers = numbers.said_in(heard, options.source)
-        if language(options.source).counts_by_myriads != language(options.target).counts_by_myriads:
+        if source.counts_by_myriads != target.counts_by_myriads:
             self._numbers = numbers.rescaled(self._numbers)
-        if language(options.source).numbers_months != language(options.target).numbers_months:
+        if source.numbers_months != target.numbers_months:
             self._numbers |= {(str(month),) for month in range(1, 13)}
         self._repeats = max(ORDINARY_REPEATS, loops.most_repeats(words_of(heard)))
 
@@ -31,11 +32,9 @@ class Guard:
         return numbers.all_said(translation, self._numbers, growing)
 
     def may_anticipate(self, word: str) -> bool:
-        """False for a spelled-out number that nobody said. "One" is also an article, so it passes."""
-        return all(
-            number in self._numbers or number == ("1",)
-            for number in numbers.in_words(word, self._target)
-        )
+        """False for a spelled-out number that nobody said. "One" passes, being an article too."""
+        spelled = numbers.in_words(word, self._target)
+        return all(number in self._numbers or number == ("1",) for number in spelled)
 
 
 def length_limit(source_tokens: int, ended: bool) -> int:

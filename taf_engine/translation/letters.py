@@ -15,22 +15,31 @@ _DAMAGED = re.compile(rf"[^\W\d_]*(?:{UNWRITABLE}[^\W\d_]*)+")
 
 
 def readable(text: str, knows: Callable[[str], bool]) -> str:
-    """`text` with unknown letters and punctuation spelled in ASCII: a model copies "Munoz", not "Mu?oz"."""
-    return "".join(
-        character
-        if character.isspace() or knows(character) or _is_symbol(character)
-        else anyascii(character)
-        for character in unicodedata.normalize("NFC", text)
-    )
+    """`text` with unknown letters and punctuation spelled in ASCII.
+
+    A model copies "Munoz", but not "Mu?oz".
+    """
+    pieces = []
+    for character in unicodedata.normalize("NFC", text):
+        stays = character.isspace() or knows(character) or _is_symbol(character)
+        pieces.append(character if stays else anyascii(character))
+    return "".join(pieces)
 
 
 def restore(translation: str, source: str, knows: Callable[[str], bool], target: Language) -> str:
-    """Put back the source's own spellings, and fill in unwritable letters. One left unknown stays marked."""
+    """Put back the source's own spellings, and fill in unwritable letters.
+
+    A letter that is still unknown stays marked.
+    """
     source = unicodedata.normalize("NFC", source)
-    words = [
-        word for run in _LETTERS.findall(source) for word in words_of(run) if not is_unspaced(word)
-    ]
-    originals = {spelled: word for word in words if (spelled := readable(word, knows)) not in words}
+    words = []
+    for run in _LETTERS.findall(source):
+        words += [word for word in words_of(run) if not is_unspaced(word)]
+    originals = {}
+    for word in words:
+        spelled = readable(word, knows)
+        if spelled not in words:
+            originals[spelled] = word
     symbols = {character for character in source if _is_symbol(character) and not knows(character)}
 
     def respell(written: str) -> str:
@@ -48,15 +57,13 @@ def restore(translation: str, source: str, knows: Callable[[str], bool], target:
         for known in sorted((*words, *target.spellings.split()), key=len, reverse=True):
             for index, letter in enumerate(known):
                 if not knows(letter):
-                    damaged = damaged.replace(
-                        known[:index] + UNWRITABLE + known[index + 1 :], known
-                    )
+                    with_gap = known[:index] + UNWRITABLE + known[index + 1 :]
+                    damaged = damaged.replace(with_gap, known)
         return damaged
 
     # In Chinese and Japanese a name stands among other letters, with no space around it.
-    return _DAMAGED.sub(
-        fill, _LETTERS.sub(lambda run: "".join(map(respell, words_of(run[0]))), translation)
-    )
+    respelled = _LETTERS.sub(lambda run: "".join(map(respell, words_of(run[0]))), translation)
+    return _DAMAGED.sub(fill, respelled)
 
 
 def _is_symbol(character: str) -> bool:

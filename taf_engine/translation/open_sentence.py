@@ -12,8 +12,9 @@ from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import language
 from taf_engine.text.words import joined
-from taf_engine.translation.caption import Transcription, Translation, has_letters
+from taf_engine.translation.caption import Translation, has_letters
 from taf_engine.translation.futures import Imagination
+from taf_engine.translation.transcription import Transcription
 
 
 class OpenSentence:

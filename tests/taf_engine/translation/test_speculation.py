@@ -1,4 +1,7 @@
-"""Branch prediction: a guess saves time and may show as pending text, but never changes what is committed."""
+"""Branch prediction.
+
+A guess saves time and may show as pending text, but never changes what is committed.
+"""
 
 import pytest
 from hypothesis import given
