@@ -32,7 +32,8 @@ class Agent(TextToTextAgent):  # type: ignore[misc]
         self._read = 0
 
     def policy(self) -> Action:
-        words, self._read = self.states.source[self._read :], len(self.states.source)
+        words = self.states.source[self._read :]
+        self._read = len(self.states.source)
         last = self.states.source_finished
         text = self._simulation.feed(words_of(joined(words)), last).strip()
         return WriteAction(text, finished=last) if text or last else ReadAction()

@@ -30,12 +30,8 @@ class Timing:
 
     @classmethod
     def of(cls, stage: str, times_ms: list[float]) -> Timing:
-        return cls(
-            stage,
-            len(times_ms),
-            round(fmean(times_ms), 1),
-            round(float(np.percentile(times_ms, 95)), 1),
-        )
+        p95_ms = float(np.percentile(times_ms, 95))
+        return cls(stage, len(times_ms), round(fmean(times_ms), 1), round(p95_ms, 1))
 
 
 def time_ms(work: Callable[[], object]) -> float:
@@ -49,9 +45,8 @@ def stages(sentences: Sentences, options: Options, models: Models) -> Iterator[T
         yield Timing.of(f"Recognising {STEP_S} s more of speech", _recognising(models.recogniser))
     if models.language_model and policies.uses_futures(options):
         imagination = Imagination(models.language_model, options.context_tokens)
-        yield Timing.of(
-            "Imagining a word's futures", list(_imagining(sentences, imagination, options))
-        )
+        times = list(_imagining(sentences, imagination, options))
+        yield Timing.of("Imagining a word's futures", times)
     engine = Engine(options, models, lambda _: None)
     steps, ends = [], []
     for words in sentences:
@@ -68,14 +63,14 @@ def _recognising(recogniser: Recogniser) -> list[float]:
     for block in blocks:
         heard: list[object] = []
         elapsed = time_ms(partial(heard.extend, listener.feed(block)))
-        times += [elapsed] if heard else []  # silence costs no pass
+        if heard:  # silence costs no pass
+            times.append(elapsed)
     return times
 
 
 def _imagining(sentences: Sentences, imagination: Imagination, options: Options) -> Iterator[float]:
     for number, words in enumerate(sentences):
         for end in range(1, len(words)):
-            yield time_ms(
-                partial(imagination.imagine, number, words[:end], (), options, lambda: None)
-            )
+            imagine = partial(imagination.imagine, number, words[:end], (), options, lambda: None)
+            yield time_ms(imagine)
         imagination.remember(number, " ".join(words))

@@ -1,4 +1,7 @@
-"""COMET, through its own command. Its pins rule out our version of transformers, so it cannot be imported."""
+"""COMET, through its own command.
+
+Its pins rule out our version of transformers, so it cannot be imported.
+"""
 
 import json
 import shutil
@@ -14,9 +17,11 @@ from taf_engine.evaluation.instance import Instance
 
 
 def find_command() -> str:
-    if not (command := shutil.which("comet-score")):
+    command = shutil.which("comet-score")
+    if not command:
         raise TafError(
-            "COMET needs the command comet-score. Install it apart, as with: pipx install unbabel-comet"
+            "COMET needs the command comet-score. "
+            "Install it apart, as with: pipx install unbabel-comet"
         )
     return command
 
@@ -32,15 +37,15 @@ def comet_score(instances: Sequence[Instance], model: str, on_gpu: bool) -> dict
             f"--to_json={result}",
         ]
         for option, name in (("-s", "source"), ("-t", "prediction"), ("-r", "reference")):
-            Path(scratch, name).write_text(
-                "".join(getattr(each, name) + "\n" for each in instances), "utf-8"
-            )
-            command += [option, str(Path(scratch, name))]
+            path = Path(scratch, name)
+            path.write_text("".join(getattr(each, name) + "\n" for each in instances), "utf-8")
+            command += [option, str(path)]
         child = subprocess.run(
             command, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace"
         )
         if child.returncode or not result.exists():
-            reason = ["it gave no reason", *child.stderr.strip().splitlines()][-1][:200]
+            complaints = child.stderr.strip().splitlines()
+            reason = complaints[-1][:200] if complaints else "it gave no reason"
             raise TafError(f"comet-score failed ({reason}). The other scores have been written.")
         (sentences,) = json.loads(result.read_bytes()).values()
     return {

@@ -12,16 +12,13 @@ from taf_engine.text.words import units
 
 def guess_scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
     """Nothing, unless guesses were recorded."""
-    instances = [
-        instance for instance in instances if instance.guesses is not None and instance.delays
-    ]
+    instances = [each for each in instances if each.guesses is not None and each.delays]
     if not instances:
         return {}
     hits = [guess.hit for instance in instances for guess in instance.guesses or ()]
     hit_ms = [ms for instance in instances for ms in instance.hit_ms]
-    gains, withdrawn = zip(
-        *(_gain_and_withdrawals(instance, lang) for instance in instances), strict=True
-    )
+    outcomes = [_gain_and_withdrawals(instance, lang) for instance in instances]
+    gains, withdrawn = zip(*outcomes, strict=True)
     return {
         "guesses": len(hits),
         "hit_rate": round(fmean(hits), 4) if hits else None,
@@ -32,27 +29,29 @@ def guess_scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
 
 
 def _gain_and_withdrawals(instance: Instance, lang: str) -> tuple[float, int]:
-    # A comma that comes later does not take back its word.
-    final = list(map(plain, units(instance.prediction, lang)))
-    shown = {
-        guess.read: list(map(plain, units(guess.shown, lang))) for guess in instance.guesses or ()
-    }
-    outputs = [
-        shown.get(read) or final[: sum(delay <= read for delay in instance.delays)]
-        for read in range(instance.source_length + 1)
-    ]
+    final = _plain_units(instance.prediction, lang)
+    shown = {guess.read: _plain_units(guess.shown, lang) for guess in instance.guesses or ()}
+    outputs = []
+    for read in range(instance.source_length + 1):
+        committed = sum(delay <= read for delay in instance.delays)
+        outputs.append(shown.get(read) or final[:committed])
     right = [_shared(output, final) for output in outputs]
     # Equation 1: a word's delay lasts until it, and all before it, stand as they will in the end.
-    settled = [
-        sum(min(right[read:]) <= index for read in range(len(right))) for index in range(len(final))
-    ]
+    lasting = [min(right[read:]) for read in range(len(right))]
+    settled = [sum(count <= index for count in lasting) for index in range(len(final))]
     withdrawn = sum(len(before) - _shared(before, after) for before, after in pairwise(outputs))
     # Equations 2 and 6. The ideal translator's term is the same on both sides.
     return fmean(instance.delays) - fmean(settled), withdrawn
 
 
+def _plain_units(text: str, lang: str) -> list[str]:
+    """Without punctuation, since a comma that comes later does not take back its word."""
+    return [plain(unit) for unit in units(text, lang)]
+
+
 def _shared(one: Sequence[str], other: Sequence[str]) -> int:
-    differing = (
-        index for index, pair in enumerate(zip(one, other, strict=False)) if pair[0] != pair[1]
-    )
-    return next(differing, min(len(one), len(other)))
+    """The length of their common prefix."""
+    for index, (left, right) in enumerate(zip(one, other, strict=False)):
+        if left != right:
+            return index
+    return min(len(one), len(other))

@@ -23,7 +23,7 @@ class Instance:
     prediction: str
     source_length: int
     delays: tuple[int, ...]
-    """For each predicted unit, the source units that had been read when its first piece was committed."""
+    """For each predicted unit, the source units read when its first piece was committed."""
     elapsed: tuple[float, ...]
     """The same, in the source units that a speaker would have said by the time it was computed."""
     step_ms: tuple[float, ...]

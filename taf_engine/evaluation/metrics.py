@@ -13,10 +13,15 @@ from taf_engine.evaluation.instance import Instance
 from taf_engine.text.languages import language
 
 RESAMPLES = 1000
+_LAGS = ("laal", "al", "laal_ca", "al_ca")
+"""Those with "_ca" are computation-aware."""
 
 
 def average_lagging(delays: Sequence[float], source_length: int, target_length: int) -> float:
-    """AL (Ma et al., 2019): the mean lag behind an ideal translator, up to the first word after the source's end."""
+    """AL (Ma et al., 2019).
+
+    It is the mean lag behind an ideal translator, up to the first word after the source's end.
+    """
     lags = []
     for index, delay in enumerate(delays):
         lags.append(delay - index * source_length / target_length)
@@ -30,15 +35,12 @@ def scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
     predictions = [instance.prediction for instance in instances]
     references = [[instance.reference for instance in instances]]
     bleu, chrf = _bleu(lang), CHRF()
-    lags = [_lags(instance, lang) for instance in instances]
+    lags = [_lags(instance, lang) for instance in instances if instance.delays]
     step_ms = [step for instance in instances for step in instance.step_ms]
     return {
         "bleu": round(bleu.corpus_score(predictions, references).score, 3),
         "chrf": round(chrf.corpus_score(predictions, references).score, 3),
-        **{
-            name: _mean([each[name] for each in lags if each])
-            for name in ("laal", "al", "laal_ca", "al_ca")
-        },
+        **{name: _mean([each[name] for each in lags]) for name in _LAGS},
         "mean_ms_per_word": round(fmean(step_ms), 2),
         "p95_ms_per_word": round(float(np.percentile(step_ms, 95)), 2),
         **guess_scores(instances, lang),
@@ -50,14 +52,11 @@ def scores(instances: Sequence[Instance], lang: str) -> dict[str, Any]:
 
 
 def intervals(instances: Sequence[Instance], lang: str) -> dict[str, list[float]]:
-    """The 95% confidence intervals of BLEU and LAAL, from resampling the sentences (Koehn, 2004)."""
+    """The 95% confidence intervals of BLEU and LAAL, by resampling sentences (Koehn, 2004)."""
     bleu = _bleu(lang)
-    each = [
-        bleu.corpus_score([instance.prediction], [[instance.reference]]) for instance in instances
-    ]
-    counts = np.array(
-        [[*score.counts, *score.totals, score.sys_len, score.ref_len] for score in each]
-    )
+    sentences = [bleu.corpus_score([each.prediction], [[each.reference]]) for each in instances]
+    rows = [[*score.counts, *score.totals, score.sys_len, score.ref_len] for score in sentences]
+    counts = np.array(rows)
     laal = np.array([_lags(instance, lang).get("laal", np.nan) for instance in instances])
     random = np.random.default_rng(0)
     samples = []
@@ -79,12 +78,14 @@ def _lags(instance: Instance, lang: str) -> dict[str, float]:
         return {}
     # As SimulEval does, this counts the spaces of a Chinese or Japanese reference.
     reference = len(instance.reference.split(" ") if language(lang).spaced else instance.reference)
-    # LAAL (Papi et al., 2022) takes the longer of reference and prediction, so that padding earns nothing.
-    lengths = {"al": reference, "laal": max(reference, len(instance.delays))}
+    # LAAL (Papi et al., 2022) takes the longer of reference and prediction, so that padding earns
+    # nothing.
+    longer = max(reference, len(instance.delays))
     return {
-        name + suffix: average_lagging(delays, instance.source_length, length)
-        for name, length in lengths.items()
-        for suffix, delays in (("", instance.delays), ("_ca", instance.elapsed))
+        "al": average_lagging(instance.delays, instance.source_length, reference),
+        "al_ca": average_lagging(instance.elapsed, instance.source_length, reference),
+        "laal": average_lagging(instance.delays, instance.source_length, longer),
+        "laal_ca": average_lagging(instance.elapsed, instance.source_length, longer),
     }
 
 

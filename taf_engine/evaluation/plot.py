@@ -37,25 +37,16 @@ def _draw_curve(axes: Axes, name: str, runs: Sequence[dict[str, Any]], index: in
     options = Options(**runs[0]["options"])
     label = name.removeprefix("policy=")
     if policies.named(options.policy).decide is None:  # whose lag is off the scale
-        axes.axhline(
-            runs[0]["bleu"],
-            color="grey",
-            linestyle=":",
-            label=f"{label} (LAAL {runs[0]['laal']:.1f})",
-        )
+        label += f" (LAAL {runs[0]['laal']:.1f})"
+        axes.axhline(runs[0]["bleu"], color="grey", linestyle=":", label=label)
         return
     colour = f"C{list(POLICIES).index(options.policy)}"
-    lags, qualities = ([run[score] for run in runs] for score in ("laal", "bleu"))
-    axes.vlines(
-        lags, *zip(*(run["bleu_interval"] for run in runs), strict=True), color=colour, alpha=0.25
-    )
-    axes.hlines(
-        qualities,
-        *zip(*(run["laal_interval"] for run in runs), strict=True),
-        color=colour,
-        alpha=0.25,
-    )
+    lags = [run["laal"] for run in runs]
+    qualities = [run["bleu"] for run in runs]
+    bottoms, tops = zip(*(run["bleu_interval"] for run in runs), strict=True)
+    lefts, rights = zip(*(run["laal_interval"] for run in runs), strict=True)
+    axes.vlines(lags, bottoms, tops, color=colour, alpha=0.25)
+    axes.hlines(qualities, lefts, rights, color=colour, alpha=0.25)
     style = "-" if policies.uses_futures(options) else "--"
-    axes.plot(
-        lags, qualities, style, color=colour, marker=MARKERS[index % len(MARKERS)], label=label
-    )
+    marker = MARKERS[index % len(MARKERS)]
+    axes.plot(lags, qualities, style, color=colour, marker=marker, label=label)

@@ -3,44 +3,25 @@
 import json
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from taf_engine import policies
 from taf_engine.engine import Engine
 from taf_engine.errors import TafError
 from taf_engine.evaluation.instance import Guessed, Instance
+from taf_engine.evaluation.language_models import StrictModel
 from taf_engine.evaluation.metrics import scores
 from taf_engine.evaluation.testset import Example
 from taf_engine.events import Committed, Event
 from taf_engine.options import Options
-from taf_engine.protocols import LanguageModel, Models
+from taf_engine.protocols import Models
 from taf_engine.text.languages import language
 from taf_engine.text.words import joined, units
 
 WORD_MS, CHARACTER_MS = 400, 200
 """The speaker against whom computing time counts: 150 words or 300 characters a minute."""
-
-
-@dataclass(frozen=True)
-class _Insistent:
-    """A language model whose silence ends the scoring. A live run would go on under another policy."""
-
-    model: LanguageModel
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.model, name)
-
-    def fork(self) -> _Insistent:
-        return _Insistent(self.model.fork())
-
-    def sample(self, *arguments: Any) -> list[str]:
-        if not (samples := self.model.sample(*arguments)):
-            raise TafError(
-                "The server gave no futures in time, so the scores would be those of another policy."
-            )
-        return samples
 
 
 class Simulation:
@@ -59,20 +40,24 @@ class Simulation:
                 "This policy needs a language model. Name one with --lm, or score with --futures 0."
             )
         if models.language_model:
-            models = replace(
-                models, language_model=cast(LanguageModel, _Insistent(models.language_model))
-            )
+            models = replace(models, language_model=StrictModel(models.language_model))
         self.engine = Engine(options, models, self._take)
-        self._source, (self._target,) = options.source, options.targets
+        self._source = options.source
+        (self._target,) = options.targets
         self._guessing = guess
         self._clock = clock
         self._document = self._text = ""
 
     def feed(self, words: Sequence[str], last: bool) -> str:
         """What these words commit."""
-        before = self._text
-        (self.engine.finish if last else self.engine.extend)(words)
-        new, self._text = self._text[len(before) :], "" if last else self._text
+        before = len(self._text)
+        if last:
+            self.engine.finish(words)
+        else:
+            self.engine.extend(words)
+        new = self._text[before:]
+        if last:
+            self._text = ""
         return new
 
     def skip(self, example: Example) -> None:
@@ -83,26 +68,32 @@ class Simulation:
     def translate(self, example: Example) -> Instance:
         self._enter(example.document)
         unit_ms = WORD_MS if language(self._source).spaced else CHARACTER_MS
-        prediction, read, free_at = "", 0, 0.0
+        prediction = ""
+        read = 0
+        free_at = 0.0  # when the engine has done its work, in source units
         delays: list[int] = []
         elapsed: list[float] = []
-        step_ms, hit_ms, guesses = [], [], []
+        step_ms: list[float] = []
+        hit_ms: list[float] = []
+        guesses: list[Guessed] = []
         for count, word in enumerate(example.words, start=1):
-            last, started = count == len(example.words), self._clock()
+            last = count == len(example.words)
+            started = self._clock()
             guess = self.engine.predict() if self._guessing else None
             arrived = self._clock()
             new = self.feed([word], last)
-            guess_ms, word_ms = 1000 * (arrived - started), 1000 * (self._clock() - arrived)
+            word_ms = 1000 * (self._clock() - arrived)
+            guess_ms = 1000 * (arrived - started)
             step_ms.append(round(guess_ms + word_ms, 2))
             if guess:
                 shown = prediction + "".join(piece.text for piece in guess.written(self._target))
-                guesses.append(
-                    Guessed(read, guess.word, (guess.word, guess.ends) == (word, last), shown)
-                )
-                if guesses[-1].hit:  # whose work must be done first; any other makes way
+                hit = guess.word == word and guess.ends == last
+                guesses.append(Guessed(read, guess.word, hit, shown))
+                if hit:  # whose work must be done first; any other guess makes way
                     hit_ms.append(round(word_ms, 2))
                     free_at += guess_ms / unit_ms
-            prediction, read = prediction + new, read + len(units(word, self._source))
+            prediction += new
+            read += len(units(word, self._source))
             free_at = max(free_at, read) + word_ms / unit_ms
             written = len(units(prediction, self._target)) - len(delays)
             delays += [read] * written
@@ -143,9 +134,8 @@ def write_results(
     instances: Sequence[Instance], options: Options, models: Models, folder: Path
 ) -> dict[str, Any]:
     """Write SimulEval's `instances.log`, and the scores."""
-    (folder / "instances.log").write_text(
-        "".join(log_line(*entry) for entry in enumerate(instances))
-    )
+    lines = (log_line(index, instance) for index, instance in enumerate(instances))
+    (folder / "instances.log").write_text("".join(lines))
     return write_scores(scores(instances, options.targets[0]), options, models, folder)
 
 

@@ -7,22 +7,22 @@ where it stopped, and runs that imagine the same futures share them.
 import hashlib
 import json
 import re
-import time
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from taf_engine import policies
 from taf_engine.errors import TafError
 from taf_engine.evaluation.instance import Instance
+from taf_engine.evaluation.language_models import SharedFutures
 from taf_engine.evaluation.metrics import intervals, scores
 from taf_engine.evaluation.run import Simulation, log_line, write_scores
 from taf_engine.evaluation.settings import Point
 from taf_engine.evaluation.testset import Example
 from taf_engine.events import Emit, Progress
 from taf_engine.options import POLICIES, Options
-from taf_engine.protocols import LanguageModel, Models
+from taf_engine.protocols import Models
 from taf_engine.text.words import words_of
 
 ALL_POLICIES = tuple(
@@ -40,26 +40,23 @@ def sweep(
     emit: Emit,
 ) -> list[dict[str, Any]]:
     """Each point's scores. Its log goes in a folder of its own."""
-    shared = _Shared()
+    shared = SharedFutures()
     runs: dict[Options, _Run] = {}
-    # A loader keeps the models of its last load, so runs that can share them load one after another.
-    for point in sorted(
-        points,
-        key=lambda point: (
-            point.options.mt,
-            not policies.uses_futures(point.options),
-            point.options.lm,
-        ),
-    ):
+    for point in sorted(points, key=_loading_order):
         if point.options not in runs:
             runs[point.options] = _Run(point, load(point.options), shared, folder, examples)
     for index, example in enumerate(examples):
         emit(Progress(f"Sweeping: sentence {index + 1} of {len(examples)}", index / len(examples)))
-        shared.samples.clear()
+        shared.clear()
         for run in runs.values():
             run.take(index, example)
     results = {options: run.score(len(examples)) for options, run in runs.items()}
     return [{"curve": point.curve, "run": point.name, **results[point.options]} for point in points]
+
+
+def _loading_order(point: Point) -> tuple[str, bool, str]:
+    """A loader keeps the models of its last load, so runs that can share them load in a row."""
+    return point.options.mt, not policies.uses_futures(point.options), point.options.lm
 
 
 class _Run:
@@ -67,16 +64,17 @@ class _Run:
         self,
         point: Point,
         models: Models,
-        shared: _Shared,
+        shared: SharedFutures,
         folder: Path,
         examples: Sequence[Example],
     ) -> None:
-        self._options, self._models = point.options, models
-        self._simulation = Simulation(
-            point.options, shared.lend(models, point.options), clock=shared.clock
-        )
+        self._options = point.options
+        self._models = models
+        sharing = shared.share(models, point.options)
+        self._simulation = Simulation(point.options, sharing, clock=shared.clock)
         digest = _digest(point.options, models)
-        named = folder / f"{re.sub(r'[^A-Za-z0-9.=-]+', '_', point.name)[:80]}-{digest}"
+        name = re.sub(r"[^A-Za-z0-9.=-]+", "_", point.name)[:80]
+        named = folder / f"{name}-{digest}"
         self._log = next(folder.glob(f"*-{digest}"), named) / "instances.log"
         self._log.parent.mkdir(parents=True, exist_ok=True)
         self._instances = self._resume(examples)
@@ -90,10 +88,10 @@ class _Run:
             file.write(log_line(index, self._instances[-1]))
 
     def score(self, count: int) -> dict[str, Any]:
-        instances, lang = self._instances[:count], self._options.targets[0]
-        result = (
-            scores(instances, lang) | intervals(instances, lang) | {"folder": self._log.parent.name}
-        )
+        instances = self._instances[:count]
+        lang = self._options.targets[0]
+        result = scores(instances, lang) | intervals(instances, lang)
+        result["folder"] = self._log.parent.name
         return write_scores(result, self._options, self._models, self._log.parent)
 
     def _resume(self, examples: Sequence[Example]) -> list[Instance]:
@@ -106,14 +104,11 @@ class _Run:
                 raise TafError(
                     f"Cannot go on from {self._log}: it is damaged. Delete it."
                 ) from error
-            file.truncate(
-                sum(map(len, lines)) + len(lines)
-            )  # an interruption may have torn the last line
+            # An interruption may have torn the last line.
+            file.truncate(sum(len(line) + 1 for line in lines))
         for instance, example in zip(instances, examples, strict=False):
-            if (tuple(words_of(instance.source)), instance.reference) != (
-                example.words,
-                example.reference,
-            ):
+            same_source = tuple(words_of(instance.source)) == example.words
+            if not same_source or instance.reference != example.reference:
                 raise TafError(
                     f"{self._log} belongs to another test set. Give --out another folder."
                 )
@@ -126,63 +121,3 @@ def _digest(options: Options, models: Models) -> str:
     changed = [path.stat().st_mtime_ns for folder in folders for path in sorted(folder.iterdir())]
     contents = filter(None, (models.glossary.rows, models.notes, changed))
     return hashlib.sha256(repr((asdict(options), models.names, *contents)).encode()).hexdigest()[:8]
-
-
-@dataclass
-class _Shared:
-    """The current sentence's futures. A run that reuses some is charged the time that they took."""
-
-    samples: dict[object, tuple[list[str], float]] = field(default_factory=dict)
-    saved_s: float = 0.0
-    _lent: dict[object, _Borrowed] = field(default_factory=dict)
-
-    def clock(self) -> float:
-        return time.perf_counter() + self.saved_s
-
-    def lend(self, models: Models, options: Options) -> Models:
-        if not models.language_model:
-            return models
-        sampling = (
-            options.futures,
-            options.future_tokens,
-            options.top_k,
-            options.context_tokens,
-            options.seed,
-        )
-        key = (options.lm, options.precision, options.device, options.notes, sampling)
-        borrowed = self._lent.setdefault(key, _Borrowed(models.language_model.fork(), self))
-        return replace(models, language_model=borrowed)
-
-
-@dataclass(eq=False)
-class _Borrowed:
-    model: LanguageModel
-    shared: _Shared
-
-    def count(self, text: str) -> int:
-        return self.model.count(text)
-
-    def fork(self) -> Self:
-        """Its runs share one cache, as they do the futures. None of them guesses."""
-        return self
-
-    def likeliest(
-        self, context: str, text: str, options: Options, check: Callable[[], None]
-    ) -> tuple[str, float]:
-        return self.model.likeliest(context, text, options, check)
-
-    def sample(
-        self,
-        context: str,
-        text: str,
-        options: Options,
-        sentence: int,
-        enough: Callable[[str], bool],
-    ) -> list[str]:
-        if known := self.shared.samples.get((self, context, text)):
-            self.shared.saved_s += known[1]
-            return known[0]
-        started = time.perf_counter()
-        samples = self.model.sample(context, text, options, sentence, enough)
-        self.shared.samples[self, context, text] = (samples, time.perf_counter() - started)
-        return samples

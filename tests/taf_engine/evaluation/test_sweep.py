@@ -122,8 +122,10 @@ def test_the_agent_runs_under_simuleval_which_gives_our_scores(tmp_path):
     )
     (tmp_path / "target").write_text("".join(example.reference + "\n" for example in examples))
     (tmp_path / "scripted_agent.py").write_text(
-        "import simuleval.utils\nfrom tests.support import scripted\nfrom taf_engine.evaluation import agent\n"
-        "agent.Loader.load = lambda *_: scripted.scripted_models()\nsimuleval.utils.entrypoint(agent.Agent)\n"
+        "import simuleval.utils\nfrom tests.support import scripted\n"
+        "from taf_engine.evaluation import agent\n"
+        "agent.Loader.load = lambda *_: scripted.scripted_models()\n"
+        "simuleval.utils.entrypoint(agent.Agent)\n"
     )
     (ours,), _ = run(tmp_path / "ours", examples, points("policy=wait-k wait=2", Options()))
 
