@@ -1,6 +1,5 @@
 """The address of a language model's server. No message quotes one, since it might hold a secret."""
 
-from contextlib import suppress
 from urllib.parse import urlsplit
 
 from taf_engine.errors import TafError
@@ -13,20 +12,25 @@ def is_address(name: str) -> bool:
 
 
 def check_address(name: str) -> None:
-    """Options are shown and saved, so an address in them may not carry credentials. A model's name passes."""
+    """Options are shown and saved, so an address in them may not carry credentials.
+
+    A model's name passes.
+    """
     if not is_address(name):
         return
     if "@" in name.partition("#")[0] or "?" in name:
         raise TafError(
             f"The address in --lm may hold no user, password or query. Put a key in {KEY_VARIABLE}."
         )
-    with suppress(ValueError):
-        parts = urlsplit(name)
-        if (
-            parts.scheme in ("http", "https")
-            and parts.hostname
-            and parts.port != 0
-            and name.split() == [name]
-        ):
-            return
-    raise TafError("The address in --lm must look like http://HOST:PORT or https://HOST/v1.")
+    if not _is_well_formed(name):
+        raise TafError("The address in --lm must look like http://HOST:PORT or https://HOST/v1.")
+
+
+def _is_well_formed(address: str) -> bool:
+    if address.split() != [address]:
+        return False
+    try:
+        parts = urlsplit(address)
+        return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        return False

@@ -14,9 +14,8 @@ def _choices(step: Step) -> Iterator[Choice]:
     for position in range(step.room):
         (probabilities,) = step.probabilities(first=position == 0)
         token = int(probabilities.argmax())
-        safe = bool(
-            step.decoding.attention[0].argmax() < step.heard_tokens - step.options.held_tokens
-        )
+        attended = int(step.decoding.attention[0].argmax())
+        safe = attended < step.heard_tokens - step.options.held_tokens
         # With no vote, the translator's own probability stands for the support.
         support = float(probabilities[token])
         yield Choice(token, safe, support, (support,))

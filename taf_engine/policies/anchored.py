@@ -17,7 +17,8 @@ def _choices(step: Step) -> Iterator[Choice]:
     for position in range(step.room):
         probabilities = step.probabilities(first=position == 0)
         token = int(((step.shares * backing) @ probabilities).argmax())
-        # A future keeps its weight for as long as the shared translation is the one it would write.
+        # A future keeps its weight for as long as the shared translation is the one that it would
+        # write.
         backing = backing * probabilities[:, token] / probabilities.max(axis=1)
         weights = step.shares * backing
         support = float(weights.sum())

@@ -16,15 +16,12 @@ def hold_n(step: Step) -> Iterator[Word | None]:
     choices = []
     for choice in majority(step):
         choices.append(choice)
-        if step.translator.end in (
-            choice.token,
-            step.probabilities(first=len(choices) == 1)[-1].argmax(),
-        ):
+        heard_alone = step.probabilities(first=len(choices) == 1)[-1]
+        if step.translator.end in (choice.token, heard_alone.argmax()):
             break
     written = len(choices) - 1 - step.options.held_tokens
-    return whole_words(
-        (replace(choice, safe=index < written) for index, choice in enumerate(choices)), step
-    )
+    marked = (replace(choice, safe=index < written) for index, choice in enumerate(choices))
+    return whole_words(marked, step)
 
 
 POLICY = Policy(

@@ -12,9 +12,9 @@ from taf_engine.policies.step import Step, Word
 def local_agreement(step: Step) -> Iterator[Word | None]:
     words = list(hypothesis(step))
     _, *openings = accumulate((word.tokens for word in words), initial=step.prefix)
-    agreed = next(
-        (index for index, opening in enumerate(openings) if opening not in step.memory), len(words)
-    )
+    agreed = 0
+    while agreed < len(words) and openings[agreed] in step.memory:
+        agreed += 1
     step.memory.clear()
     step.memory.update(openings)
     return iter([*words[:agreed], None, *words[agreed:]])

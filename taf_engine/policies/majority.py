@@ -1,6 +1,7 @@
-"""The translation that the classic policies work on: each token is the one that most futures would write next.
+"""The translation that the classic policies work on.
 
-These are the paper's equations 3 to 6. With no futures there is one row, and this is greedy decoding.
+Each token is the one that most futures would write next: the paper's equations 3 to 6. With no
+futures there is one row, and this is greedy decoding.
 """
 
 from collections.abc import Iterator

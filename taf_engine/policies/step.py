@@ -12,9 +12,10 @@ from taf_engine.protocols import CONTINUATION, Decoding, Floats, Translator
 from taf_engine.text.words import is_unspaced
 
 type Tokens = tuple[int, ...]
+type Mask = NDArray[np.bool_]
 
 _MARKS = tuple(' .,;:!?)]%"“”»…،؛؟')
-_KNOWN: WeakKeyDictionary[Translator, NDArray[np.bool_]] = WeakKeyDictionary()
+_BOUNDARIES: WeakKeyDictionary[Translator, tuple[Mask, Mask]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Step:
     """Raises if the step is no longer wanted."""
 
     def probabilities(self, first: bool) -> Floats:
-        """[rows, vocabulary]. The `first` token after committed text may not lengthen its last word."""
+        """[rows, vocabulary] for the next token.
+
+        The `first` token after committed text may not lengthen its last word.
+        """
         self.check()
         if first and self.prefix:
             return self.decoding.probabilities * boundaries(self.translator, self.text(self.prefix))
@@ -83,14 +87,18 @@ def whole_words(choices: Iterable[Choice], step: Step) -> Iterator[Word | None]:
         word.append(choice)
 
 
-def boundaries(translator: Translator, before: str) -> NDArray[np.bool_]:
+def boundaries(translator: Translator, before: str) -> Mask:
     """For each token, whether it leaves the last word of `before` as it is."""
-    if translator not in _KNOWN:
-        after_a_word = [
-            piece.startswith(_MARKS) or is_unspaced(piece[:1]) for piece in translator.pieces
-        ]
-        after_a_character = [piece != CONTINUATION for piece in translator.pieces]
-        _KNOWN[translator] = np.array([after_a_word, after_a_character])
-        _KNOWN[translator][:, translator.end] = True
-    mask: NDArray[np.bool_] = _KNOWN[translator][int(is_unspaced(before[-1:]))]
-    return mask
+    if translator not in _BOUNDARIES:
+        _BOUNDARIES[translator] = _find_boundaries(translator)
+    after_a_word, after_a_character = _BOUNDARIES[translator]
+    return after_a_character if is_unspaced(before[-1:]) else after_a_word
+
+
+def _find_boundaries(translator: Translator) -> tuple[Mask, Mask]:
+    """The boundaries after a word, and those after a Chinese or Japanese character."""
+    pieces = translator.pieces
+    after_a_word = np.array([each.startswith(_MARKS) or is_unspaced(each[:1]) for each in pieces])
+    after_a_character = np.array([each != CONTINUATION for each in pieces])
+    after_a_word[translator.end] = after_a_character[translator.end] = True
+    return after_a_word, after_a_character

@@ -25,12 +25,9 @@ def vote(step: Step, candidates: Candidates) -> Iterator[Word | None]:
     quorum = step.options.threshold - 1e-6
     passing = True
     while True:
-        words = {row: word for row in voters if (word := candidates.next_word(row))}
-        backers = max(
-            (_agreeing(row, words) for row in words),
-            key=lambda rows: shares[rows].sum(),
-            default=[],
-        )
+        words = candidates.next_words(voters)
+        groups = (_agreeing(row, words) for row in words)
+        backers = max(groups, key=lambda rows: shares[rows].sum(), default=[])
         support = float(shares[backers].sum())
         if passing and support < quorum:
             passing = False
@@ -71,7 +68,10 @@ class Candidates:
         futures: Sequence[int],
         more: Iterable[list[int]] = (),
     ) -> None:
-        """`futures` says whose translation each row is, and `more` gives one more token for every row."""
+        """`futures` says whose translation each row is.
+
+        Each item of `more` is one more token for every row.
+        """
         self._step = step
         self._rows = list(rows)
         self._futures = np.array(futures)
@@ -81,17 +81,22 @@ class Candidates:
         self.shares = (step.shares / self._sizes)[self._futures]
 
     def advance(self) -> None:
-        if tokens := next(self._more, None):
+        tokens = next(self._more, None)
+        if tokens:
             self._rows = [(*row, token) for row, token in zip(self._rows, tokens, strict=True)]
         self._growing = bool(tokens)
 
-    def next_word(self, row: int) -> tuple[str, bool] | None:
-        """The row's next word so far, and whether it is whole. None if the row has no more."""
-        length = self._word_length(row)
-        text = self._step.text(self._rows[row][:length]).strip()
-        if length is None:
-            return (text, False) if self._growing else None
-        return (text, True) if text else None
+    def next_words(self, rows: Sequence[int]) -> dict[int, tuple[str, bool]]:
+        """Each row's next word so far, and whether it is whole. A row with no more is left out."""
+        words = {}
+        for row in rows:
+            length = self._word_length(row)
+            text = self._step.text(self._rows[row][:length]).strip()
+            if length is None and self._growing:
+                words[row] = (text, False)
+            elif length is not None and text:
+                words[row] = (text, True)
+        return words
 
     def take_word(self, rows: Sequence[int]) -> Tokens:
         """Move the rows past their next word, and return its tokens."""
@@ -102,19 +107,18 @@ class Candidates:
 
     def backing(self, rows: list[int]) -> tuple[float, ...]:
         """For each future, the part of its translations that are among `rows`."""
-        return tuple(
-            (np.bincount(self._futures[rows], minlength=len(self._sizes)) / self._sizes).tolist()
-        )
+        counts = np.bincount(self._futures[rows], minlength=len(self._sizes))
+        return tuple((counts / self._sizes).tolist())
 
     def _word_length(self, row: int) -> int | None:
         translator, tokens = self._step.translator, self._rows[row]
         for index, token in enumerate(tokens):
+            if token == translator.end:
+                return index
             before, piece = self._step.text(tokens[:index]), translator.pieces[token]
             # The paper's words run from space to space, punctuation and all.
             apart = piece.startswith(" ") or is_unspaced(before[-1:] + piece[:1])
-            if token == translator.end or (
-                before.strip() and apart and boundaries(translator, before)[token]
-            ):
+            if apart and before.strip() and boundaries(translator, before)[token]:
                 return index
         return None
 

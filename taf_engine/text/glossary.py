@@ -22,7 +22,10 @@ NAMES = (
     "Farnox",
     "Gilvar",
 )
-"""One for each different term in a sentence. The first four letters identify it, whatever ending it is given."""
+"""One for each different term in a sentence.
+
+The first four letters identify it, whatever ending it is given.
+"""
 
 type Key = tuple[str, ...]
 _SPACED = rf"[^\W{UNSPACED_LETTERS}]"
@@ -39,33 +42,32 @@ class Terms:
         self._openings = {key[:length] for key in self._by_key for length in range(1, len(key))}
 
     def find(self, text: str) -> Iterator[tuple[int, int, str | None]]:
-        """The start, end and translation of each term, the longest first. None for one that may be unfinished."""
+        """The start, end and translation of each term, the longest first.
+
+        The translation is None for a term that may be unfinished.
+        """
         parts = list(_PART.finditer(text))
         index = 0
         while index < len(parts):
-            start, found = parts[index].start(), None
+            start = parts[index].start()
+            found = None
             for last in range(index, len(parts)):
                 written = text[start : parts[last].end()]
-                if translation := self._translation(written):
+                translation = self._translation(written)
+                if translation:
                     found = (last, translation)
                 if _key(written) not in self._openings:
                     break
                 if parts[last].end() == len(text):
                     yield start, len(text), None
             if found:
-                index = found[0]
-                yield start, parts[index].end(), found[1]
+                index, translation = found
+                yield start, parts[index].end(), translation
             index += 1
 
     def _translation(self, written: str) -> str | None:
-        """Case and hyphens do not matter, but "US" is not "us", and a comma ends a term that has none."""
         terms = self._by_key.get(_key(written), {})
-        fitting = (
-            translation
-            for term, translation in terms.items()
-            if (written.isupper() or not term.isupper() or len(term) > 3)
-            and _marks(written) <= _marks(term)
-        )
+        fitting = (translation for term, translation in terms.items() if _fits(written, term))
         return terms.get(written) or next(fitting, None)
 
 
@@ -97,19 +99,17 @@ class Masks:
         return any(translation is None for _, _, translation in self._terms.find(heard))
 
     def hide(self, heard: str) -> str:
-        masked, position = "", 0
+        masked = ""
+        position = 0
         for start, end, translation in self._terms.find(heard):
-            free = (
-                name
-                for name in NAMES
-                if name not in self._names.values() and name[:4].lower() not in heard.lower()
-            )
-            if translation and (name := self._names.get(translation) or next(free, "")):
-                self._names = {
-                    **self._names,
-                    translation: name,
-                }  # a copy of these masks keeps its own
-                masked, position = masked + heard[position:start] + name, end
+            if not translation:
+                continue
+            name = self._names.get(translation) or self._free_name(heard)
+            if name:
+                # A new dictionary, so that a copy of these masks keeps its own.
+                self._names = {**self._names, translation: name}
+                masked += heard[position:start] + name
+                position = end
         return masked + heard[position:]
 
     def reveal(self, text: str) -> str:
@@ -117,11 +117,27 @@ class Masks:
 
         def term(match: re.Match[str]) -> str:
             # A translator may have joined the name to other words.
-            before, after = match[1], match[3][2:] if len(match[3]) > 4 else ""
-            return "-".join(filter(None, (before, terms[match[2].lower()], after)))
+            before, stem, rest = match.groups()
+            after = rest[2:] if len(rest) > 4 else ""
+            return "-".join(filter(None, (before, terms[stem.lower()], after)))
 
         pattern = rf"({_SPACED}*?)({'|'.join(terms)})({_SPACED}*)"
         return re.sub(pattern, term, text, flags=re.IGNORECASE) if terms else text
+
+    def _free_name(self, heard: str) -> str:
+        """A name that stands for no other term and that nobody said, if one is left."""
+        for name in NAMES:
+            if name not in self._names.values() and name[:4].lower() not in heard.lower():
+                return name
+        return ""
+
+
+def _fits(written: str, term: str) -> bool:
+    """Case and hyphens do not matter, but "US" is not "us", and a comma ends a term without one."""
+    is_acronym = term.isupper() and len(term) <= 3
+    if is_acronym and not written.isupper():
+        return False
+    return _marks(written) <= _marks(term)
 
 
 def _key(text: str) -> Key:

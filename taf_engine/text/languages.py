@@ -28,7 +28,7 @@ class Language:
     """Words that open a clause, before which a run-on is cut."""
     right_to_left: bool = False
     spaced: bool = True
-    """False where no spaces stand between words, and a character is the unit of votes and of lag."""
+    """False where no spaces stand between words, so that votes and lag count characters."""
     counts_by_myriads: bool = False
     numbers_months: bool = False
     other_names: tuple[str, ...] = ()
@@ -97,8 +97,9 @@ LANGUAGES = {
             "fra",
             "French",
             other_names=("français",),
-            spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël Israël aïe aïf aïne aïque aïti "
-            "aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste Être Île Âge Ça",
+            spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
+            "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
+            "Être Île Âge Ça",
             conjunctions="alors car donc et mais parce puis quand",
         ),
         Language(
@@ -108,11 +109,11 @@ LANGUAGES = {
             other_names=("deutsch",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
-            before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden jeder sein seinem "
-            "seinen seiner seit vom zum zur",
+            before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
+            "jeder sein seinem seinen seiner seit vom zum zur",
             conjunctions="aber also dann denn und weil wenn",
-            spellings="Ägypt Ähnl Älte Ämter Änder Ängst Äpfel Äqu Ära Ärger Ärm Ärzt Äste Ästhet Äther Äthiop Äuß "
-            "Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
+            spellings="Ägypt Ähnl Älte Ämter Änder Ängst Äpfel Äqu Ära Ärger Ärm Ärzt Äste "
+            "Ästhet Äther Äthiop Äuß Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
         ),
         Language("hu", "hun", "Hungarian", "cp1250"),
         Language("it", "ita", "Italian"),

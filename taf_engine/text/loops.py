@@ -23,14 +23,10 @@ def loop_length(words: Sequence[str]) -> int:
 
     A speaker may say "no, no, no", but seldom a longer phrase more than twice.
     """
-    return next(
-        (
-            length
-            for length, times in _times_by_length(words).items()
-            if times > (3 if length < 3 else 2)
-        ),
-        0,
-    )
+    for length, times in _times_by_length(words).items():
+        if times > (3 if length < 3 else 2):
+            return length
+    return 0
 
 
 def most_repeats(words: Sequence[str]) -> int:
@@ -48,10 +44,14 @@ def before_loop(words: Sequence[str], allowed: int, earlier: Sequence[str] = ())
 
 
 def _times_by_length(words: Sequence[str]) -> dict[int, int]:
+    """For each length of the closing phrase, how many times in a row it stands."""
     longest = LONGEST_PHRASE * (2 if words and is_unspaced(words[-1]) else 1)
     last = [plain(word) for word in words[-8 * longest :]]
-    times = dict.fromkeys(range(1, min(longest, len(last) // 2) + 1), 1)
-    for length in times:
-        while last[-length * (times[length] + 1) : -length * times[length]] == last[-length:]:
-            times[length] += 1
+    times = {}
+    for length in range(1, min(longest, len(last) // 2) + 1):
+        phrase = last[-length:]
+        count = 1
+        while last[-length * (count + 1) : -length * count] == phrase:
+            count += 1
+        times[length] = count
     return times

@@ -29,11 +29,10 @@ def in_digits(text: str) -> list[Number]:
 
 def in_words(text: str, language: str) -> list[Number]:
     """The numbers that are spelled out, word by word."""
-    return [
-        number
-        for word in re.findall(r"[^\W\d]+", text)
-        for number in in_digits(_with_digits(word, language))
-    ]
+    numbers = []
+    for word in re.findall(r"[^\W\d]+", text):
+        numbers += in_digits(_with_digits(word, language))
+    return numbers
 
 
 def said_in(text: str, language: str) -> set[Number]:
@@ -43,37 +42,44 @@ def said_in(text: str, language: str) -> set[Number]:
     said |= {number for numeral in _NUMERALS.findall(text) for number in _read_numeral(numeral)}
     # "two and a half million" and "in 2019 300 people" hold numbers that run together above.
     said |= {number for word in text.split() for number in in_digits(word)}
-    said |= {
-        (number[0][:-zeros],)
-        for number in said
-        for zeros in (6, 9, 12)
-        if number[0][1:].endswith("0" * zeros)
-    }
+    # The "20" of "20 million".
+    for whole, *_ in list(said):
+        for zeros in (6, 9, 12):
+            if whole[1:].endswith("0" * zeros):
+                said.add((whole[:-zeros],))
     said |= {(number[0],) for number in said if number[1:] == ("00",)}
     said |= {(decade,) for decade in _DECADE.findall(text)}
-    said |= {
-        (century + year,) for century, year in _SPOKEN_YEAR.findall(converted) if year not in text
-    }
+    for century, year in _SPOKEN_YEAR.findall(converted):
+        if year not in text:
+            said.add((century + year,))
     for hour, minutes in _AFTERNOON.findall(converted):
-        said |= {(str(int(hour) + 12), minutes)} if minutes else {(str(int(hour) + 12),)}
+        late_hour = str(int(hour) + 12)
+        said.add((late_hour, minutes) if minutes else (late_hour,))
     return said
 
 
 def rescaled(said: set[Number]) -> set[Number]:
-    """With the point moved: Chinese and Japanese count in ten thousands, so 20 million becomes 2000万."""
+    """The numbers, also with the point moved.
+
+    Chinese and Japanese count in ten thousands, so 20 million becomes 2000万.
+    """
     values = {Decimal(".".join(number)) for number in said if len(number) <= 2}
     moved = (value.scaleb(power).normalize() for value in values for power in range(-12, 13))
     return said | {tuple(f"{value:f}".split(".")) for value in moved}
 
 
 def all_said(text: str, said: set[Number], growing: bool = False) -> bool:
-    """Whether `text` holds no other digits. While it is `growing`, its last number may be unfinished."""
-    if growing and (match := _UNFINISHED.search(text)):
-        # The number that is still growing may start after any space: "2019 30" on its way to "2019 300".
-        starts = [
-            match.start(),
-            *(match.start() + space.end() for space in re.finditer(" (?=[0-9])", match[0])),
-        ]
+    """Whether `text` holds no other digits.
+
+    While it is `growing`, its last number may be unfinished.
+    """
+    unfinished = _UNFINISHED.search(text) if growing else None
+    if unfinished:
+        # The number that is still growing may start after any space: "2019 30" may be on its way
+        # to "2019 300".
+        first = unfinished.start()
+        spaces = re.finditer(" (?=[0-9])", unfinished[0])
+        starts = [first, *(first + space.end() for space in spaces)]
         if any(_opens_one(text[start:], said) and all_said(text[:start], said) for start in starts):
             return True
     return all(_is_said(number, said) for number in in_digits(text))
@@ -104,16 +110,19 @@ def _read_numeral(numeral: str) -> set[Number]:
         if value < 10:
             digit = value
         elif value < 10_000:
-            total, digit = total + (digit or 1) * value, 0
+            total += (digit or 1) * value
+            digit = 0
         else:
-            total, digit = total - total % value + (total % value + digit or 1) * value, 0
+            # A myriad multiplies all that is smaller before it.
+            smaller = total % value
+            total += ((smaller + digit) or 1) * value - smaller
+            digit = 0
     decimals = tuple("".join(map(str, part)) for part in fraction)
-    by_digit = (
-        [("".join(map(str, whole)),), *((str(value),) for value in whole)]
-        if max(whole) < 10
-        else []
-    )
-    return {(str(total + digit), *decimals), *by_digit}
+    readings = {(str(total + digit), *decimals)}
+    if max(whole) < 10:
+        readings.add(("".join(map(str, whole)),))
+        readings.update((str(value),) for value in whole)
+    return readings
 
 
 def _value(sign: str) -> int:

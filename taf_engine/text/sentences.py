@@ -8,14 +8,16 @@ import sentencex
 from taf_engine.text.languages import Language
 from taf_engine.text.words import is_unspaced, spoken_length
 
-# A run-on is cut at a comma or before a conjunction once it is long, and anywhere once it is too long for a translator.
+# A run-on is cut at a comma or before a conjunction once it is long, and anywhere once it is too
+# long for a translator.
 LONG_WORDS = 40
 MAX_WORDS = 60
 MAX_CHARACTERS = 400
 
 _ENDING = re.compile(r"""[.!?…؟。！？]["'”“’»«)\]）」』]*$""")
 _ORDINAL = re.compile(r"[0-9]{1,3}\.")
-# An initial, "U.S.", an ordinal, an ellipsis, or a quoted or bracketed question: the next word decides.
+# An initial, "U.S.", an ordinal, an ellipsis, or a quoted or bracketed question: the next word
+# decides.
 _DOUBTFUL = re.compile(r"""^\W*(\w|\d\d)\.$|[^\W\d]\.[^\W\d]\.$|(\.\.|…)\W*$|[!?]["'”“’»«)\]]+$""")
 
 
@@ -42,10 +44,8 @@ def split(words: Sequence[str], language: Language) -> tuple[list[list[str]], li
 
 def _runs_on(sentence: list[str], following: str | None, language: Language) -> bool:
     if len(sentence) >= LONG_WORDS:
-        clause_ends = (
-            sentence[-1].endswith(tuple(",;:，、；："))
-            or following in language.conjunctions.split()
-        )
+        at_comma = sentence[-1].endswith(tuple(",;:，、；："))
+        clause_ends = at_comma or following in language.conjunctions.split()
         if spoken_length(sentence) >= (LONG_WORDS if clause_ends else MAX_WORDS):
             return True
     return sum(map(len, sentence)) + len(sentence) >= MAX_CHARACTERS
@@ -56,27 +56,31 @@ def _ends(sentence: list[str], following: str | None, language: Language) -> boo
     bare = word.lower().lstrip("(\"'“„")
     if not has_ending(word) or bare in language.abbreviations.split():
         return False
-    if (
-        _ORDINAL.fullmatch(word)
-        and "".join(sentence[-2:-1]).lower() in language.before_ordinals.split()
-    ):
+    if _ends_in_ordinal(sentence, language):
         return False
     if is_unspaced(word):
+        if not word.endswith(("」", "』")):
+            return True
         # In Japanese, the sentence goes on after a quotation if a particle takes it up.
-        return not word.endswith(("」", "』")) or (
-            following is not None and following not in ("と", "っ")
-        )
+        return following not in (None, "と", "っ")
     doubtful = bool(_DOUBTFUL.search(word)) or bare in language.closing_abbreviations.split()
-    # If a name could not continue the sentence, as it could after a title, there is no need to wait.
+    # If a name could not continue the sentence, as it could after a title, there is no need to
+    # wait.
     if not doubtful and _breaks_before(sentence, "Xavier", language):
         return True
     if following is None or not following.lstrip("(\"'“„«¿¡")[:1].isupper():
         return False
     # The splitter takes the acronym "ST." for a saint.
-    acronym = (
-        len(word) > 2 and word[:-1].isalpha() and word.isupper() and not following[:2].isupper()
-    )
-    return acronym or _breaks_before(sentence, following, language)
+    is_acronym = len(word) > 2 and word[:-1].isalpha() and word.isupper()
+    if is_acronym and not following[:2].isupper():
+        return True
+    return _breaks_before(sentence, following, language)
+
+
+def _ends_in_ordinal(sentence: list[str], language: Language) -> bool:
+    if len(sentence) < 2 or not _ORDINAL.fullmatch(sentence[-1]):
+        return False
+    return sentence[-2].lower() in language.before_ordinals.split()
 
 
 def _breaks_before(sentence: list[str], following: str, language: Language) -> bool:

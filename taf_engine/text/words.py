@@ -1,4 +1,7 @@
-"""The units of text. Chinese and Japanese put no spaces between words, so there each character counts as one."""
+"""The units of text.
+
+Chinese and Japanese put no spaces between words, so there each character counts as one.
+"""
 
 import re
 from collections.abc import Iterable
@@ -7,7 +10,13 @@ from taf_engine.text.languages import language
 
 MAX_WORD_CHARACTERS = 80
 
-UNSPACED_LETTERS = "\u3005-\u3007\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+UNSPACED_LETTERS = (
+    "\u3005-\u3007"  # the iteration mark, the closing mark and zero
+    "\u3040-\u30ff"  # kana
+    "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"  # ideographs
+    "\uff66-\uff9f"  # half-width katakana
+    "\U00020000-\U0003ffff"  # rare ideographs
+)
 _OPENING = "（「『《〈【〔［｛"
 _CLOSING = "、。，．！？：；）」』》〉】〕］｝"
 _UNSPACED = re.compile(f"[{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]")
@@ -36,19 +45,24 @@ def units(text: str, lang: str) -> list[str]:
 
 
 def spoken_length(words: Iterable[str]) -> float:
-    """In words of a spaced language, of which each takes about two Chinese or Japanese characters."""
+    """In words of a spaced language. Each takes about two Chinese or Japanese characters."""
     return sum(0.5 if is_unspaced(word) else 1 for word in words)
 
 
 def gap(before: str, after: str, spaced: bool = False) -> str:
-    """What stands between two texts: a space, or nothing at an edge or beside a Chinese or Japanese character.
+    """What stands between two texts: a space or nothing.
 
-    A `spaced` language keeps its spaces around such characters, as in "the sign 茶 means tea".
+    There is nothing at an edge, or beside a Chinese or Japanese character. But a `spaced` language
+    keeps its spaces around such characters, as in "the sign 茶 means tea".
     """
-    edges = (before.rstrip("”’…")[-1:], after.lstrip("“‘")[:1])
-    unspaced = sum(map(is_unspaced, edges))
-    apart = spaced and unspaced == 1 and edges[0] not in "([" and edges[1] not in ")]"
-    return " " if before and after and (apart or not unspaced) else ""
+    if not before or not after:
+        return ""
+    left, right = before.rstrip("”’…")[-1:], after.lstrip("“‘")[:1]
+    left_unspaced, right_unspaced = is_unspaced(left), is_unspaced(right)
+    if not left_unspaced and not right_unspaced:
+        return " "
+    in_brackets = left in "([" or right in ")]"
+    return " " if spaced and left_unspaced != right_unspaced and not in_brackets else ""
 
 
 def joined(words: Iterable[str], after: str = "", spaced: bool = False) -> str:
