@@ -141,7 +141,7 @@ class Blank(Event):
 
 @dataclass(frozen=True)
 class Lag(Event):
-    """The longest that live input has lately waited for its result, and the work that is left out to keep up."""
+    """The longest that live input has lately waited for its result, and the work that is shed."""
 
     type = "lag"
     seconds: float
@@ -165,7 +165,7 @@ class Progress(Event):
 
 @dataclass(frozen=True)
 class Ready(Event):
-    """The models have loaded and the input begins to play. It comes again after each change of options."""
+    """The models have loaded, and the input begins. It comes again after each change of options."""
 
     type = "ready"
     models: tuple[str, ...]

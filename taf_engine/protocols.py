@@ -18,7 +18,7 @@ UNWRITABLE = "\ufffd"
 HALF_CHARACTER = "\u4e00"
 """Stands in a piece for the first bytes of a Chinese or Japanese character."""
 CONTINUATION = "\u200d"
-"""The piece of a token that starts inside a character. It also stands for the first bytes of any other character."""
+"""The piece of a token that starts inside a character, and the first bytes of any other one."""
 
 
 class Decoding(Protocol):
@@ -36,15 +36,16 @@ class Decoding(Protocol):
         """Append one token to each row."""
 
     def keep(self, rows: Sequence[int]) -> None:
-        """Go on with these rows, in this order, before the next `advance`. A row may be named several times."""
+        """Go on with these rows, in this order, before the next `advance`. A row may recur."""
 
 
 class Translator(Hashable, Protocol):
     @property
     def pieces(self) -> Sequence[str]:
-        """The text of each token, empty for a control token. One that starts a word starts with a space.
+        """The text of each token, empty for a control token.
 
-        A chat model's very first word has no space. Pieces show where words end; only `text` is exact.
+        One that starts a word starts with a space, but for a chat model's very first word. Pieces
+        show where words end; only `text` is exact.
         """
 
     @property
@@ -62,7 +63,7 @@ class Translator(Hashable, Protocol):
         """The number of tokens in a source, which are the first columns of the attention."""
 
     def text(self, tokens: Sequence[int]) -> str:
-        """What the tokens spell, with any leading space, and without an unfinished character at the end."""
+        """What the tokens spell, with any leading space, and with no half character at the end."""
 
     def knows(self, letter: str) -> bool: ...
 
@@ -91,10 +92,13 @@ class LanguageModel(Protocol):
     def likeliest(
         self, context: str, text: str, options: Options, check: Callable[[], None]
     ) -> tuple[str, float]:
-        """The likeliest word after `text`, or nothing, and its probability. `check` is called before each pass."""
+        """The likeliest word after `text`, or nothing, and its probability.
+
+        `check` is called before each pass.
+        """
 
     def fork(self) -> Self:
-        """A copy with a cache of its own. The state of a cache can change the last digits of a result."""
+        """A copy with a cache of its own. A cache's state can change a result's last digits."""
 
 
 @dataclass(frozen=True)
@@ -109,7 +113,7 @@ class Recogniser(Protocol):
     def hear(
         self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]
     ) -> list[SpokenWord]:
-        """The rest of the words in `audio`, which comes after those `earlier` and opens with those `forced`."""
+        """The rest of the words in `audio`, which follows `earlier` and opens with `forced`."""
 
     def prime(self, terms: Sequence[str]) -> None:
         """Expect these spellings from now on."""

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from taf_engine.errors import TafError
-from taf_engine.live.inputs.audio import AudioInput, Recording
+from taf_engine.live.inputs.audio import AudioInput
+from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
 from taf_engine.text.languages import language
@@ -20,7 +21,10 @@ def open_input(
     words_per_minute: int = WORDS_PER_MINUTE,
     playhead: Playhead | None = None,
 ) -> AudioInput | TextInput:
-    """A transcript by its extension, and anything else as a recording. With `realtime` it follows the `playhead`."""
+    """A transcript by its extension, and anything else as a recording.
+
+    With `realtime` it follows the `playhead`.
+    """
     playhead = playhead or Playhead()
     if path.suffix.lower() in SUFFIXES:
         return TextInput(

@@ -12,10 +12,12 @@ BEHIND_S, EASY_S = 1.8, 1.2
 """The lags above which work is shed, and below which it is taken up again."""
 SHED_EVERY_S, RECOVER_AFTER_S = 2.0, 5.0
 REPORT_EVERY_S = 1.0
+SHED = {None: "", 2: "fewer futures", 0: "no futures"}
+"""The most futures at each level, and what a `Lag` event calls it."""
 
 
 class Governor:
-    """Inputs already take all waiting words in one step. Beyond that, this uses two futures, then none."""
+    """Inputs take all waiting words in one step. Beyond that, this uses two futures, then none."""
 
     def __init__(
         self, engine: Engine, emit: Emit, clock: Callable[[], float] = time.monotonic
@@ -30,30 +32,36 @@ class Governor:
 
     def note(self, lag_s: float) -> None:
         """Take the time that the oldest input of a step waited for its result."""
-        options = self._engine.options
-        levels = [
-            None,
-            *(
-                count
-                for count in (2, 0)
-                if policies.uses_futures(options) and count < options.futures
-            ),
-        ]
-        now, level = self._clock(), min(self._level, len(levels) - 1)
+        now = self._clock()
         self._recent.append(lag_s)
         self._worst = max(self._worst, lag_s)
+        levels = self._levels()
+        level = self._next_level(now, last=len(levels) - 1)
+        changed = level != self._level
+        if changed:
+            self._level = level
+            self._changed_at = now
+            self._engine.most_futures = levels[level]
+        if changed or now - self._reported_at >= REPORT_EVERY_S:
+            self._emit(Lag(round(self._worst, 2), SHED[levels[level]]))
+            self._worst = 0.0
+            self._reported_at = now
+
+    def _levels(self) -> list[int | None]:
+        """The most futures at each level of shedding."""
+        options = self._engine.options
+        if not policies.uses_futures(options):
+            return [None]
+        return [count for count in SHED if count is None or count < options.futures]
+
+    def _next_level(self, now: float, last: int) -> int:
+        level = min(self._level, last)
         # One slow step, such as the end of a long sentence, is no reason to change.
         lasting = min(self._recent)
         if lasting > EASY_S:
             self._strained_at = now
         if lasting > BEHIND_S and now - self._changed_at >= SHED_EVERY_S:
-            level = min(level + 1, len(levels) - 1)
-        elif now - max(self._strained_at, self._changed_at) >= RECOVER_AFTER_S:
-            level = max(level - 1, 0)
-        if changed := level != self._level:
-            self._level, self._changed_at = level, now
-            self._engine.most_futures = levels[level]
-        if changed or now - self._reported_at >= REPORT_EVERY_S:
-            shed = "" if not level else "fewer futures" if levels[level] else "no futures"
-            self._emit(Lag(round(self._worst, 2), shed))
-            self._worst, self._reported_at = 0.0, now
+            return min(level + 1, last)
+        if now - max(self._strained_at, self._changed_at) >= RECOVER_AFTER_S:
+            return max(level - 1, 0)
+        return level

@@ -44,7 +44,7 @@ class Loading:
         self.changes.append(Change(options, models))
 
     def finished_change(self, emit: Emit) -> Change | None:
-        """The oldest change, if it has loaded or failed. What the loads have said is emitted first."""
+        """The oldest change, if it has loaded or failed. What the loads said is emitted first."""
         finished = bool(self.changes) and self.changes[0].models.done()
         for _ in range(self._reports.qsize()):
             emit(self._reports.get())

@@ -8,7 +8,10 @@ POLL_S = 0.02
 
 
 class Playhead:
-    """A place in the input, which moves with the wall clock. The input follows it, and any thread may steer it."""
+    """A place in the input, which moves with the wall clock.
+
+    The input follows it, and any thread may steer it.
+    """
 
     def __init__(self) -> None:
         self.reached_s = 0.0
@@ -16,7 +19,7 @@ class Playhead:
         self.awaited_s: float | None = None
         """What the input is waiting for, if it has caught up."""
         self.seeking = True
-        """After a jump, the clock stands until the input has got there, and so the input is not late."""
+        """After a jump, the clock stands until the input has got there, so that is not late."""
         self.playing = True
         self.speed = 1.0
         self._lock = threading.RLock()
@@ -28,7 +31,9 @@ class Playhead:
 
     def now(self) -> float:
         with self._lock:
-            return self._at_s + (time.monotonic() - self._since) * self.speed * self.moving
+            if not self.moving:
+                return self._at_s
+            return self._at_s + (time.monotonic() - self._since) * self.speed
 
     def steer(
         self, playing: bool | None = None, speed: float | None = None, seeking: bool | None = None
@@ -48,7 +53,7 @@ class Playhead:
         self.steer(seeking=True)
 
     def late_s(self, due_s: float) -> float:
-        """How long ago, on the wall clock, this place went by. It is not above zero while the clock stands."""
+        """How long ago, on the wall clock, this place went by. Zero while the clock stands."""
         return (self.now() - due_s) / self.speed if self.moving else 0.0
 
     def wait_for(
@@ -60,7 +65,8 @@ class Playhead:
             if stop.is_set():
                 return False
             with self._lock:
-                if (ahead_s := due_s - self.now()) <= 0:
+                ahead_s = due_s - self.now()
+                if ahead_s <= 0:
                     self.reached_s, self.awaited_s = due_s, None
                     return True
                 self.awaited_s = due_s

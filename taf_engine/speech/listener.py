@@ -27,19 +27,15 @@ WORD_S, LETTER_S = 0.15, 0.06
 
 @dataclass(frozen=True)
 class Speech:
-    timed: tuple[TimedWord, ...] = ()
+    words: tuple[TimedWord, ...] = ()
     """New words that will not change, with their times in the audio."""
-    tail: str = ""
+    tail: tuple[str, ...] = ()
     """The guess at what follows them, which may."""
     paused: bool = False
     wordless_s: float = 0.0
     """Sound that the gate took for speech, and that was given up with no words."""
     from_s: float = 0.0
     """Where the audio that was new to this pass starts, from the start of the block that was fed."""
-
-    @property
-    def words(self) -> str:
-        return joined(word.text for word in self.timed)
 
 
 class Listener:
@@ -113,7 +109,7 @@ class Listener:
     def _result(self, words: list[SpokenWord]) -> Speech:
         wordless_s, self._utterance.wordless_s, self._unheard_s = self._utterance.wordless_s, 0, 0
         timed = tuple(self._timed(word) for word in words if words_of(word.text))
-        return Speech(timed, joined(self._utterance.tail), wordless_s=wordless_s)
+        return Speech(timed, tuple(words_of(joined(self._utterance.tail))), wordless_s=wordless_s)
 
     def _timed(self, word: SpokenWord) -> TimedWord:
         end_s = max(self._now_s + word.end_s, self._spoken_s)

@@ -17,7 +17,8 @@ from app.window.launch import check_display
 from taf_engine.errors import TafError
 from taf_engine.events import Event, Heard, Lag, Notice
 from taf_engine.live.governor import BEHIND_S
-from taf_engine.live.inputs.audio import AudioInput, Recording
+from taf_engine.live.inputs.audio import AudioInput
+from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.session import PREVIEW_WORDS, Session
 from taf_engine.models.loader import Loader
 from taf_engine.models.runtimes.device import choose_device

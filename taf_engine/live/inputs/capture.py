@@ -1,4 +1,4 @@
-"""A sound device as an input. It may be unplugged, plugged in again or exchanged while the run goes on."""
+"""A sound device as an input. It may be unplugged, plugged in again or exchanged in mid-run."""
 
 import queue
 import threading
@@ -35,7 +35,7 @@ class Capture:
     live = True
 
     def __init__(self, find: Callable[[str], Device], name: str = "") -> None:
-        """`find` looks a device up afresh. One that is missing now is refused, before any model loads."""
+        """`find` looks a device up afresh. A missing one is refused now, before any model loads."""
         find(name)
         self.level = 0.0
         self._find = find
@@ -48,9 +48,9 @@ class Capture:
         self._name = name
 
     def blocks(self, emit: Emit, stop: threading.Event) -> Generator[Floats]:
-        stopped = False
-        while not stopped:
-            name, closed = self._name, threading.Event()
+        while not stop.is_set():
+            name = self._name
+            closed = threading.Event()
             # A driver can hang, so its thread must keep neither the run nor the process waiting.
             reader = threading.Thread(
                 target=self._read, args=(name, closed), name="taf-capture", daemon=True
@@ -58,12 +58,13 @@ class Capture:
             reader.start()
             arrived = time.monotonic()
             try:
-                while not (stopped := stop.wait(0.02)) and name == self._name:
+                while not stop.wait(0.02) and name == self._name:
                     now = time.monotonic()
-                    if len(block := self._waiting(emit)) or now - arrived > GAP_S:
-                        yield (
-                            block if len(block) else np.zeros(int(GAP_S * SAMPLE_RATE), np.float32)
-                        )
+                    block = self._waiting(emit)
+                    if not len(block) and now - arrived > GAP_S:
+                        block = np.zeros(int(GAP_S * SAMPLE_RATE), np.float32)
+                    if len(block):
+                        yield block
                         arrived = now
             finally:
                 closed.set()
@@ -76,7 +77,8 @@ class Capture:
     def _waiting(self, emit: Emit) -> Floats:
         blocks = [np.zeros(0, np.float32)]
         for _ in range(self._arrivals.qsize()):
-            match arrival := self._arrivals.get():
+            arrival = self._arrivals.get()
+            match arrival:
                 case TafError():
                     raise arrival
                 case Notice():
@@ -97,15 +99,13 @@ class Capture:
                             break
                         if lost:
                             self._arrivals.put(Notice(f"Listening to {device.name} again."))
-                        lost, self._has_worked = False, True
-                        self._arrivals.put(mono := mixer(block))
+                        lost = False
+                        self._has_worked = True
+                        mono = mixer(block)
+                        self._arrivals.put(mono)
                         self.level = float(np.abs(mono).max(initial=0))
             except Exception as cause:  # whatever a driver does, this thread must not end unnoticed
-                error = (
-                    cause
-                    if isinstance(cause, TafError)
-                    else TafError(f"The input failed: {first_line(cause)}.")
-                )
+                error = _as_error(cause)
                 self.level = 0.0
                 if not self._has_worked:
                     self._arrivals.put(error)
@@ -114,6 +114,12 @@ class Capture:
                     self._arrivals.put(Notice(f"{error} Captions go on as soon as it is back."))
                 lost = True
                 closed.wait(RETRY_S)
+
+
+def _as_error(cause: Exception) -> TafError:
+    if isinstance(cause, TafError):
+        return cause
+    return TafError(f"The input failed: {first_line(cause)}.")
 
 
 class Mixer:
@@ -133,7 +139,7 @@ class Mixer:
             self._notify(
                 Notice("The input gives pure silence. Check that it is not muted, and may be used.")
             )
-        # A plain mean would bury a voice on one channel of eight, so each counts by its recent loudness.
+        # A plain mean would bury a voice on one channel of eight, so each counts by its loudness.
         self._loudness = 0.8 * self._loudness + np.abs(audio).mean(axis=0) + 1e-9
         mono = (audio * (self._loudness / np.sum(self._loudness))).sum(axis=1, dtype=np.float32)
         return np.asarray(self._resampler.resample_chunk(mono), np.float32)

@@ -20,7 +20,10 @@ class _Sentence:
 
 
 class Draft:
-    """Keeps the engine in step with an editor. A sentence whose finished words change is withdrawn and restarted."""
+    """Keeps the engine in step with an editor.
+
+    A sentence whose finished words change is withdrawn and restarted.
+    """
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -28,7 +31,7 @@ class Draft:
         self._open: Words = ()
 
     def update(self, text: str, interrupted: Callable[[], bool] = lambda: False) -> None:
-        """Take the editor's whole text. A space finishes a word, and a line break ends a sentence."""
+        """Take the editor's whole text. A space finishes a word, and a line break a sentence."""
         ended, still_open = self._split(text)
         numbers: dict[Words, deque[int]] = defaultdict(deque)
         for sentence in self._ended:
@@ -38,10 +41,8 @@ class Draft:
             self._engine.withdraw(number)
 
         # The engine has one open sentence, so that one also restarts after an edit before it.
-        first_new = next(
-            (words for words, number in zip(ended, matches, strict=True) if number is None),
-            still_open,
-        )
+        new = (words for words, number in zip(ended, matches, strict=True) if number is None)
+        first_new = next(new, still_open)
         if first_new[: len(self._open)] != self._open:
             self._engine.withdraw(self._engine.sentence)
             self._open = ()

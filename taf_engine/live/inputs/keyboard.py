@@ -10,7 +10,7 @@ from taf_engine.text.sentences import has_ending
 from taf_engine.text.words import is_unspaced
 
 SETTLE_S = 1.0
-"""Nobody types a space after their last full stop, so a word with one is finished after this long."""
+"""Nobody types a space after their last full stop, so such a word is finished after this long."""
 
 
 class KeyboardInput:
@@ -34,11 +34,7 @@ class KeyboardInput:
                 text = self._texts.get(timeout=0.05)
                 typed_at = time.monotonic()
             except queue.Empty:
-                if (
-                    not has_ending(text[-8:])
-                    or text[-1].isspace()
-                    or time.monotonic() - typed_at < SETTLE_S
-                ):
+                if not _has_settled(text, typed_at):
                     if text.strip():
                         run.engine.predict(partial(self._has_moved_on, self._latest, run))
                     continue
@@ -57,3 +53,8 @@ class KeyboardInput:
         typed = self._latest[len(text) :]
         finished = is_unspaced(typed) or any(map(str.isspace, typed))
         return finished or run.stop.is_set() or not self._latest.startswith(text)
+
+
+def _has_settled(text: str, typed_at: float) -> bool:
+    ends_in_a_stop = has_ending(text[-8:]) and not text[-1].isspace()
+    return ends_in_a_stop and time.monotonic() - typed_at >= SETTLE_S

@@ -72,7 +72,8 @@ def _convert(role: str, name: str, form: str, source: Path, folder: Path, status
         _in_torch(role, source, folder, None)
         return
     with tempfile.TemporaryDirectory(dir=folder) as floats:
-        # torch's exporter never lets go of a model. In one process, calibration would hold the weights twice.
+        # torch's exporter never lets go of a model, so in one process calibration would hold the
+        # weights twice.
         with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as exporter:
             exporter.submit(_in_torch, role, source, folder, Path(floats)).result()
         status.write(text=f"Converting {name}", fraction=0.7)
@@ -97,21 +98,18 @@ def _download(name: str, status: Status) -> Path:
 
 
 def _check_family(role: str, source: Path) -> None:
-    if not (source / "config.json").exists() or not any(
-        any(source.glob(pattern)) for pattern in WEIGHTS
-    ):
-        raise TafError(
-            "it holds no model in transformers' format: a config.json, and safetensors or PyTorch weights"
-        )
+    has_weights = any(any(source.glob(pattern)) for pattern in WEIGHTS)
+    if not (has_weights and (source / "config.json").exists()):
+        needed = "a config.json, and safetensors or PyTorch weights"
+        raise TafError(f"it holds no model in transformers' format: {needed}")
     config = json.loads((source / "config.json").read_bytes())
     family = config.get("model_type")
     if role == "asr" and family not in FAMILIES:
         known = " or ".join(each.name for each in FAMILIES.values())
         raise TafError(f"it is a {family} model, and --asr takes {known}")
     if role == "mt" and family not in ENCODER_DECODERS and not _has_chat_template(source):
-        raise TafError(
-            f"it is a {family} model, and --mt takes Marian, T5, MADLAD, M2M100, NLLB or a chat model"
-        )
+        known = "Marian, T5, MADLAD, M2M100, NLLB or a chat model"
+        raise TafError(f"it is a {family} model, and --mt takes {known}")
     if role == "lm" and config.get("is_encoder_decoder"):
         raise TafError(f"it is a {family} model, and --lm takes a causal language model")
 

@@ -8,7 +8,8 @@ import pytest
 import transformers
 
 from taf_engine.events import Committed, Heard, Notice, SentenceEnd, Translated
-from taf_engine.live.inputs.audio import AudioInput, Recording
+from taf_engine.live.inputs.audio import AudioInput
+from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.session import Session
 from taf_engine.models.loader import Loader
 from taf_engine.models.recognisers import whisper

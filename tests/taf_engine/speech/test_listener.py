@@ -33,13 +33,13 @@ def listen(pieces, recogniser=None, **settings):
 
 
 def stable(results):
-    return [word for result in results for word in result.words.split()]
+    return [word.text for result in results for word in result.words]
 
 
 def caption(pieces):
     record = Record()
     for result in listen(pieces):
-        record.engine.read(result.words, result.tail, last=result.paused)
+        record.engine.read_timed(result.words, result.tail, last=result.paused)
     return record
 
 
@@ -66,7 +66,7 @@ def test_numbered_words_come_out_once_and_in_order(phrases, block_sizes):
 
 def test_a_word_is_in_the_tail_before_it_is_stable():
     first, *_ = listen(blocks(speech(range(8)), 0.35))
-    assert (first.words, first.tail.split()[0]) == ("", "w0")
+    assert (first.words, first.tail[0]) == ((), "w0")
 
 
 def disagreeing():
@@ -80,7 +80,7 @@ def disagreeing():
 def test_two_hours_with_a_hopeless_recogniser_keep_every_buffer_bounded(spoil):
     recogniser = ScriptedRecogniser(spoil)
     two_hours = (speech(range(start, start + 4), word_s=0.5) for start in range(0, 14_400, 4))
-    assert max(len(result.tail.split()) for result in listen(two_hours, recogniser)) < 30
+    assert max(len(result.tail) for result in listen(two_hours, recogniser)) < 30
     assert recogniser.longest_window_s < FULL_S + 1
     assert recogniser.most_words < 120
 
