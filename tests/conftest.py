@@ -87,7 +87,10 @@ def no_leaked_workers():
 
 @pytest.fixture(scope="session")
 def real():
-    """Options that name the test models. Outside CI, their tests are skipped where the hub is out of reach."""
+    """Options that name the test models.
+
+    Outside CI, their tests are skipped where the hub is out of reach.
+    """
     for name in TEST_MODELS.values():
         try:
             huggingface_hub.hf_hub_download(name, "config.json")

@@ -4,10 +4,14 @@ import os
 import sys
 from argparse import Namespace
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from app.cli.arguments import given_options, parse
 from taf_engine.errors import TafError, first_line
 from taf_engine.options import Options
+
+if TYPE_CHECKING:
+    from app.outputs.output import Plan
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -15,83 +19,87 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
     try:
-        return _run(sys.argv[1:] if argv is None else argv)
+        return _run(parse(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # whatever was reading the captions has closed
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except (TafError, OSError) as error:
-        named = isinstance(error, OSError) and error.filename
-        message = (
-            f"{error.filename}: {error.strerror}."
-            if isinstance(error, OSError) and named
-            else str(error)
-        )
-        print("taf:", " ".join(message.splitlines()) or first_line(error), file=sys.stderr)
+        print("taf:", _one_line(error), file=sys.stderr)
         return 1
 
 
-def _run(argv: Sequence[str]) -> int:
-    arguments = parse(argv)
-    options = Options(**given_options(arguments))
-    match arguments.command:
-        case "window":
-            from app.window.launch import open_window
+def _run(given: Namespace) -> int:
+    options = Options(**given_options(given))
+    match given.command:
+        case "replay":
+            from app.cli.caption import open_terminal
+            from app.cli.commands.replay import Replay
 
-            return open_window(given_options(arguments), arguments)
+            plan = _plan(given, options)
+            with open_terminal(given.serve, given.share) as terminal:
+                languages_given = "target" in given
+                replay = Replay(
+                    options, plan, terminal, given.realtime, given.rate, languages_given
+                )
+                return replay.run(given.files)
+        case "listen":
+            from app.cli.commands.listen import listen
+
+            return listen(options, given.input, _plan(given, options), given.serve, given.share)
         case "doctor":
             from app.cli.commands.doctor import doctor
 
-            return doctor(options, arguments.input)
+            return doctor(options, given.input)
+        case "eval":
+            from app.cli.commands.evaluate import evaluate
+
+            return evaluate(options, given.tsv, given.out, given.limit, given.guess, given.comet)
+        case "sweep":
+            from app.cli.commands.sweep import sweep_and_draw
+
+            return sweep_and_draw(options, given.tsv, given.out, given.limit, given.settings)
         case "bench":
             from app.cli.commands.bench import bench
 
-            return bench(options, arguments.json)
+            return bench(options, given.json)
         case "models":
             from app.cli.commands.models import manage
 
-            return manage(arguments.action, arguments.names, options, arguments.overwrite)
+            return manage(given.action, given.names, options, given.overwrite)
         case "adapt":
             from app.cli.commands.adapt import adapt
 
-            return adapt(options, arguments.files, arguments.out)
+            return adapt(options, given.files, given.out)
         case "shortcut":
             from app.cli.commands.shortcut import shortcut
 
-            return shortcut(arguments.remove)
-        case "eval" | "sweep":
-            return _score(options, arguments)
-    return _caption(options, arguments)
+            return shortcut(given.remove)
+        case _:
+            from app.cli.commands.window import open_window
+
+            return open_window(given)
 
 
-def _score(options: Options, arguments: Namespace) -> int:
-    from app.cli.commands.evaluate import evaluate, sweep_and_draw
+def _plan(given: Namespace, options: Options) -> Plan:
+    from app.outputs.output import Plan
 
-    if arguments.command == "sweep":
-        return sweep_and_draw(
-            options, arguments.tsv, arguments.out, arguments.limit, arguments.settings
-        )
-    return evaluate(
-        options, arguments.tsv, arguments.out, arguments.limit, arguments.guess, arguments.comet
+    return Plan(
+        journal=given.journal,
+        names_journal=True,
+        events=given.events,
+        files=tuple(given.output),
+        languages=options.targets,
+        overwrite=given.overwrite,
     )
 
 
-def _caption(options: Options, arguments: Namespace) -> int:
-    from app.cli.caption import listen, open_terminal
-    from app.cli.commands.replay import Replay
-    from app.cli.outputs import Outputs
-
-    outputs = Outputs(
-        tuple(arguments.output), arguments.events, arguments.overwrite, arguments.journal
-    )
-    with open_terminal(arguments.serve, arguments.share) as terminal:
-        if arguments.command == "listen":
-            return listen(options, arguments.input, outputs, terminal)
-        replay = Replay(
-            options, outputs, terminal, arguments.realtime, arguments.rate, "target" in arguments
-        )
-        return replay.run(arguments.files)
+def _one_line(error: TafError | OSError) -> str:
+    message = str(error)
+    if isinstance(error, OSError) and error.filename:
+        message = f"{error.filename}: {error.strerror}."
+    return " ".join(message.splitlines()) or first_line(error)
 
 
 if __name__ == "__main__":

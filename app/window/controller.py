@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from contextlib import closing, nullcontext
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from importlib.resources import files
@@ -11,24 +11,22 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt, Signal
 
 from app.devices.microphone import find_input
-from app.folders import journal_folder
+from app.outputs.fan_out import Outputs
+from app.outputs.output import Plan
 from taf_engine.events import Event, Withdrawn
 from taf_engine.live.files import open_input
 from taf_engine.live.inputs.audio import AudioInput
 from taf_engine.live.inputs.capture import Capture
 from taf_engine.live.inputs.keyboard import KeyboardInput
 from taf_engine.live.inputs.text import TextInput
-from taf_engine.live.journalling import Journal
 from taf_engine.live.playhead import Playhead
 from taf_engine.live.run import Controls
 from taf_engine.live.session import PREVIEW_WORDS, Input, Session, in_background
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
-from taf_engine.text.languages import AUTO
 from taf_engine.transcripts.journal import is_journal, read_journal
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.timeline import Timeline
-from taf_engine.transcripts.write.event_lines import Stopwatch
 
 
 @dataclass(frozen=True)
@@ -43,34 +41,28 @@ class Controller(QObject):
     started = Signal()
     happened = Signal(object)
     """An event for every view. Sentences are numbered on from one run to the next."""
-    timed = Signal(object, float, float)
-    """The same event, with its `t` and the place in the file that had been reached."""
+    timed = Signal(object, float)
+    """The same event, with the place in the file that had been reached."""
     measured = Signal(float)
     """The length of the file."""
     journal_read = Signal(object, object)
     """Its timeline and its talk."""
     ended = Signal(str)
     """Why the run failed, or nothing."""
-    _arrived = Signal(object, float, float)
+    _arrived = Signal(object, float)
     _worker_done = Signal(str)
 
     def __init__(self, loader: Loader | None = None) -> None:
         super().__init__()
+        self.outputs = Outputs(self._notify)
         self.playhead: Playhead | None = None
         self._loader = loader or Loader()
         self._thread: threading.Thread | None = None
         self._controls = Controls()
         self._next: _Request | None = None
-        self._options = Options()
         self._source: Input | None = None
         self._keyboard: KeyboardInput | None = None
-        self._sentences = 0
-        self._withdrawn: set[int] = set()
-        self._stopwatch = Stopwatch()
         self._keeps_journals = True
-        self._journal: Journal | None = None
-        self._journals: list[tuple[int, Journal | None]] = []
-        """Each run's first sentence, and its journal."""
         self._arrived.connect(self._show, Qt.ConnectionType.QueuedConnection)
         self._worker_done.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -80,16 +72,15 @@ class Controller(QObject):
 
     @property
     def listening(self) -> bool:
-        return isinstance(self._source, AudioInput) and isinstance(self._source.sound, Capture)
+        return self._capture is not None
 
     @property
     def journal_path(self) -> Path | None:
         """That of the newest run, unless it has ended with nothing to keep."""
-        return (
-            self._journal.path
-            if self._journal and (self.running or self._journal.path.exists())
-            else None
-        )
+        journal = self.outputs.journals.newest
+        if journal and (self.running or journal.path.exists()):
+            return journal.path
+        return None
 
     @property
     def level(self) -> float:
@@ -117,71 +108,65 @@ class Controller(QObject):
             self._start(_Request(options, opening, playhead))
 
     def start_sample(self, options: Options, words_per_minute: int) -> None:
-        self.start_file(
-            options, Path(str(files("app.resources") / "sample_talk.txt")), words_per_minute
-        )
+        sample = Path(str(files("app.resources") / "sample_talk.txt"))
+        self.start_file(options, sample, words_per_minute)
 
     def change(self, options: Options) -> bool:
-        """Go on with other options. False if that takes a new run."""
-        if self._controls.stop.is_set() or (
-            options.source == AUTO and self._options.source != AUTO
-        ):
+        """Go on with other options. False if the run is already ending."""
+        if self._controls.stop.is_set():
             return False
-        self._options = options
         self._controls.requests.put(options)
         return True
 
     def switch_microphone(self, name: str) -> bool:
         """Go on with another microphone. False if none is live."""
-        sound = self._source.sound if isinstance(self._source, AudioInput) else None
-        if not isinstance(sound, Capture) or self._controls.stop.is_set():
+        capture = self._capture
+        if capture is None or self._controls.stop.is_set():
             return False
-        sound.switch(name)
+        capture.switch(name)
         return True
 
     def pause(self, paused: bool) -> None:
-        (self._controls.paused.set if paused else self._controls.paused.clear)()
+        if paused:
+            self._controls.paused.set()
+        else:
+            self._controls.paused.clear()
 
     def keep_journals(self, on: bool) -> None:
         """Turning them off holds at once, and turning them on from the next run."""
         self._keeps_journals = on
-        if not on and self._journal:
-            self._journal.close()
-            self._journal = None
+        if not on:
+            self.outputs.journals.stop()
 
     def withdraw(self, sentence: int) -> None:
-        """The views lose it at once, without waiting for the worker. It may be of an earlier run."""
-        event = Withdrawn(sentence)
-        if journal := next(
-            (journal for first, journal in reversed(self._journals) if first <= sentence), None
-        ):
-            journal.write(self._stopwatch(event), event)
-        self._show(event, self._stopwatch(event), 0)
+        """The views lose it at once, with no wait for the worker. It may be of an earlier run."""
+        self.publish(Withdrawn(sentence))
         self._controls.requests.put(sentence)
 
     def publish(self, event: Event) -> None:
         """An event of the operator's own."""
-        t = self._stopwatch(event)
-        if self._journal:
-            self._journal.write(t, event)
-        self._show(event, t, 0)
+        if self.outputs.send(event):
+            self._show(event, 0)
 
     def stop(self) -> None:
         """Ask the run to finish its last sentence. `ended` follows."""
         self._next = self._keyboard = None
         self._controls.stop.set()
 
-    def _show(self, event: Event, t: float, at_s: float) -> None:
-        sentence: int = getattr(event, "sentence", -1)
-        self._sentences = max(self._sentences, sentence + 1)
-        if sentence not in self._withdrawn:
-            if isinstance(event, Withdrawn):
-                self._withdrawn.add(sentence)
-            self.timed.emit(event, t, at_s)
+    @property
+    def _capture(self) -> Capture | None:
+        if isinstance(self._source, AudioInput) and isinstance(self._source.sound, Capture):
+            return self._source.sound
+        return None
+
+    def _show(self, event: Event, at_s: float) -> None:
+        # Its sentence may have been withdrawn while the event waited for this thread.
+        if isinstance(event, Withdrawn) or not self.outputs.talk.is_withdrawn(event):
+            self.timed.emit(event, at_s)
             self.happened.emit(event)
 
     def _notify(self, event: Event) -> None:
-        self._arrived.emit(event, 0, 0)
+        self._arrived.emit(event, 0)
 
     def _start(self, request: _Request) -> None:
         self.stop()
@@ -190,39 +175,34 @@ class Controller(QObject):
             self._start_next(request)
 
     def _start_next(self, request: _Request) -> None:
-        self._next, self._options, self.playhead = None, request.options, request.playhead
-        self._controls, self._stopwatch = Controls(), Stopwatch()
+        self._next = None
+        self.playhead = request.playhead
+        self._controls = Controls()
         live = request.playhead is None
-        self._journal = (
-            Journal(journal_folder(), self._notify) if live and self._keeps_journals else None
-        )
-        self._journals.append((self._sentences, self._journal))
-        self._thread = in_background(
-            partial(self._work, request, self._journal), self._worker_done.emit
-        )
+        plan = Plan(journal=live and self._keeps_journals)
+        opened = self.outputs.begin(plan, self.outputs.talk.sequel())
+        self._thread = in_background(partial(self._work, request, opened), self._worker_done.emit)
         self.started.emit()
 
-    def _work(self, request: _Request, journal: Journal | None) -> None:
-        def emit(event: Event) -> None:
-            t = self._stopwatch(event)
-            if journal:
-                journal.write(t, event)
-            self._arrived.emit(event, t, request.playhead.reached_s if request.playhead else t)
+    def _work(self, request: _Request, opened: ExitStack) -> None:
+        """On the worker's thread, which also ends the outputs, since that waits for the disk."""
 
-        with closing(journal) if journal else nullcontext():
-            if source := request.open_source():
-                self._source, first = source, self._journals[-1][0]
-                if isinstance(source, AudioInput | TextInput):
-                    self.measured.emit(source.duration_s)
-                Session(
-                    request.options,
-                    source,
-                    emit,
-                    PREVIEW_WORDS,
-                    self._loader,
-                    self._controls,
-                    first,
-                ).run()
+        def emit(event: Event) -> None:
+            if self.outputs.send(event):
+                self._arrived.emit(event, request.playhead.reached_s if request.playhead else 0)
+
+        with opened:
+            source = request.open_source()
+            if source is None:
+                return
+            self._source = source
+            if isinstance(source, AudioInput | TextInput):
+                self.measured.emit(source.duration_s)
+            first = self.outputs.talk.first_sentence
+            session = Session(
+                request.options, source, emit, PREVIEW_WORDS, self._loader, self._controls, first
+            )
+            session.run()
 
     def _read_journal(self, path: Path) -> None:
         records = list(read_journal(path, self._notify))

@@ -15,40 +15,42 @@ from app.window.dialogs.glossary import GlossaryDialog
 from app.window.dialogs.models import ModelsDialog
 from app.window.panels import Panels
 from app.window.playback import Playback
-from app.window.stage_controls import Outputs
+from app.window.stage_controls import StageControls
 from app.window.widgets.setups import SetupMenu
 from taf_engine.addresses import is_address
 from taf_engine.events import Announcement, Blank, Event, Ready
 from taf_engine.options import Options
+from taf_engine.text.languages import AUTO
 
 
 class Window(Panels):
     def __init__(self, given: Mapping[str, Any], controller: Controller) -> None:
         """The options that are `given` override the stored ones."""
         super().__init__()
-        self._options = Options(**given)
+        self.options = Options(**given)
+        """The operator's choice. The widgets only show it, and a run is told of each change."""
+        self._follows_run = False  # from a change that failed until the operator's next
         self._controller = controller
         self._playing = False  # a file or the sample, and not the chosen input
         self._typing_starts = True
         self._closing = False
-        self.outputs = Outputs(self.console)
+        self.outputs = controller.outputs
+        self.stage = StageControls(self.console, self.outputs.audience)
         self.glossary = GlossaryDialog(lambda: self.options, self)
         self.models = ModelsDialog(lambda: self.options, self)
         self.setups = SetupMenu(self.console.setups, self._setup)
         self.tray = QSystemTrayIcon(self.windowIcon(), self)
         self.playback = Playback(self, controller)
         self.files = self.playback.files
-        self.files.inputs.update([Path(self._options.notes)] if self._options.notes else [])
-        if is_address(self._options.lm):
-            self.status.show_text(f"The transcript will be sent to {self._options.lm} for futures.")
+        if self.options.notes:
+            self.files.inputs.add(Path(self.options.notes))
+        if is_address(self.options.lm):
+            self.status.show_text(f"The transcript will be sent to {self.options.lm} for futures.")
         self._connect_input()
         self._connect_console()
+        self._fill_tray()
         stored = self.setups.restore()
         self._take_setup(replace(stored, options={**stored.options, **given}))
-
-    @property
-    def options(self) -> Options:
-        return self.console.applied_to(self.toolbar.applied_to(self._options))
 
     def play_file(self, path: Path) -> None:
         if self._controller.listening:  # a slip of the mouse must not end a talk
@@ -67,6 +69,7 @@ class Window(Panels):
         else:
             self.setups.save()
             self.outputs.close()
+            self.stage.close()
             self.glossary.close()
             self.models.shut_down()
             self.playback.close()
@@ -76,36 +79,36 @@ class Window(Panels):
         self.toolbar.start.clicked.connect(self._start_or_stop)
         self.toolbar.sample.clicked.connect(self._play_sample)
         self.files.chosen.connect(self.play_file)
-        self.toolbar.changed.connect(self._follow_options)
+        self.toolbar.changed.connect(self._choose)
         self.toolbar.input.currentIndexChanged.connect(self._follow_input)
         self.editor.edited.connect(self._type)
         self._controller.started.connect(self._show_start)
         self._controller.happened.connect(self._show_event)
         self._controller.ended.connect(self._show_end)
-        for problem in (
-            self.editor.refused,
-            self.setups.failed,
-            self.outputs.noticed,
-            self.files.noticed,
-        ):
+        problems = (self.editor.refused, self.setups.failed, self.stage.noticed, self.files.noticed)
+        for problem in problems:
             problem.connect(self.notices.add)
         meter = QTimer(self, interval=50)
         meter.timeout.connect(lambda: self.toolbar.meter.show_level(self._controller.level))
         meter.start()
 
     def _connect_console(self) -> None:
-        console, controller = self.console, self._controller
+        console = self.console
+        controller = self._controller
         console.run.triggered.connect(self._start_or_stop)
         console.pause.setEnabled(False)
         console.pause.toggled.connect(controller.pause)
         console.blank.toggled.connect(lambda on: controller.publish(Blank(on)))
         console.announced.connect(lambda text: controller.publish(Announcement(text)))
         console.withdraw.triggered.connect(self.captions.withdraw_last)
-        console.pace_changed.connect(self._follow_options)
+        console.changed.connect(self._choose)
         console.glossary.triggered.connect(self.glossary.show)
         console.models.triggered.connect(self.models.show)
         self.glossary.chosen.connect(self._take_glossary)
         self.setups.chosen.connect(self._take_setup)
+
+    def _fill_tray(self) -> None:
+        console = self.console
         menu = QMenu(self)
         menu.addActions(
             [console.run, console.pause, console.blank, console.withdraw, console.overlay]
@@ -118,32 +121,65 @@ class Window(Panels):
 
     def _setup(self) -> Setup:
         kept = {name: getattr(self.options, name) for name in KEPT_OPTIONS}
-        port, journal = self.outputs.sharing.port.value(), self.files.journals.keep.isChecked()
-        return Setup(kept, self.toolbar.microphone, port, self.outputs.look, journal)
+        port = self.stage.sharing.port.value()
+        journal = self.files.journals.keep.isChecked()
+        return Setup(kept, self.toolbar.microphone, port, self.stage.look, journal)
 
     def _take_setup(self, setup: Setup) -> None:
-        kept = {name: setup.options.get(name, getattr(Options, name)) for name in KEPT_OPTIONS}
-        self._options = replace(self._options, **kept)
-        self.toolbar.show_options(self._options)
-        self.console.show_options(self._options)
-        self.outputs.set_look(setup.look)
-        self.outputs.sharing.port.setValue(setup.port)
+        self.stage.set_look(setup.look)
+        self.stage.sharing.port.setValue(setup.port)
         self.files.journals.keep.setChecked(setup.journal)
-        self._take_glossary(self._options.glossary)
+        kept = {name: setup.options.get(name, getattr(Options, name)) for name in KEPT_OPTIONS}
+        self._choose(kept | {"glossary": _absolute(kept["glossary"])})
+        self._show_options()
         self.toolbar.choose_input(setup.microphone)
 
     def _take_glossary(self, name: str) -> None:
-        self._options = replace(self._options, glossary=name and str(Path(name).resolve()))
-        self.files.inputs.update([Path(name)] if name else [])
-        self.status.glossary.setText(name and f"Glossary: {Path(name).name}")
-        self._follow_options()
+        self._choose({"glossary": _absolute(name)})
+        self._show_options()
+
+    def _choose(self, changes: Mapping[str, Any]) -> None:
+        """Take the operator's changes to the options, and pass them on to a run."""
+        # A run finds its language only at its start.
+        turns_automatic = changes.get("source") == AUTO and self.options.source != AUTO
+        self.options = replace(self.options, **changes)
+        self._follows_run = False
+        self._typing_starts = True
+        if self.options.glossary:
+            self.files.inputs.add(Path(self.options.glossary))
+        if not self._controller.running:
+            return
+        goes_on = not turns_automatic and self._controller.change(self.options)
+        if not goes_on and not self._playing:
+            self._start()
+
+    def _follow_run(self, ready: Ready) -> None:
+        """After a change has failed, take the options that are in force.
+
+        A later change may still be loading, so this goes on until the operator chooses again.
+        """
+        self._follows_run |= ready.reverted
+        if self._follows_run and ready.options:
+            source = AUTO if self.options.source == AUTO else ready.options.source
+            self.options = replace(ready.options, source=source)
+            self._show_options()
+
+    def _show_options(self) -> None:
+        self.toolbar.show_options(self.options)
+        self.console.show_options(self.options)
+        glossary = self.options.glossary
+        self.status.glossary.setText(f"Glossary: {Path(glossary).name}" if glossary else "")
 
     def _start_or_stop(self) -> None:
-        (self._stop if self._controller.running else self._start)()
+        if self._controller.running:
+            self._stop()
+        else:
+            self._start()
 
     def _start(self) -> None:
         self._playing = False
-        if (microphone := self.toolbar.microphone) is None:
+        microphone = self.toolbar.microphone
+        if microphone is None:
             self._controller.start_typing(self.options, self.editor.toPlainText())
             self.editor.setFocus()
         else:
@@ -156,25 +192,18 @@ class Window(Panels):
 
     def _play_sample(self) -> None:
         self._playing = True
-        self.toolbar.show_options(replace(self.options, source="en"))
+        self.options = replace(self.options, source="en")
+        self._follows_run = False
+        self._show_options()
         self._controller.start_sample(self.options, self.files.rate)
-
-    def _follow_options(self) -> None:
-        self._typing_starts = True
-        if (
-            self._controller.running
-            and not self._controller.change(self.options)
-            and not self._playing
-        ):
-            self._start()
 
     def _follow_input(self) -> None:
         self._typing_starts = True
         microphone = self.toolbar.microphone
         self.editor.setVisible(microphone is None)
-        if self._controller.running and (
-            microphone is None or not self._controller.switch_microphone(microphone)
-        ):
+        if not self._controller.running:
+            return
+        if microphone is None or not self._controller.switch_microphone(microphone):
             self._start()
 
     def _type(self, text: str) -> None:
@@ -187,20 +216,17 @@ class Window(Panels):
         self.notices.clear()
         self.futures.clear()
         self.status.show_text("Starting…")
-        self._controller.pause(
-            self.console.pause.isChecked()
-        )  # a change of input must not end a pause
+        # A change of input must not end a pause.
+        self._controller.pause(self.console.pause.isChecked())
         self.console.pause.setEnabled(True)
         self.toolbar.show_running(True, locked=self._playing)
         self.editor.setVisible(self.toolbar.microphone is None and not self._playing)
         self.setups.save()
 
     def _show_event(self, event: Event) -> None:
-        if isinstance(event, Ready) and event.reverted:
-            self.toolbar.show_options(
-                replace(self.options, source=event.source, target=",".join(event.targets))
-            )
-        for view in (self.outputs, self.notices, self.status):
+        if isinstance(event, Ready):
+            self._follow_run(event)
+        for view in (self.stage, self.notices, self.status):
             view.show_event(event)
 
     def _show_end(self, failure: str) -> None:
@@ -209,13 +235,15 @@ class Window(Panels):
         self.console.pause.setChecked(False)
         self.console.pause.setEnabled(False)
         self.toolbar.show_running(False, locked=False)
-        self.editor.setVisible(
-            self.toolbar.microphone is None and not self.playback.player.is_journal
-        )
-        self.status.show_text(
-            "A journal, as it was shown" if self.playback.player.is_journal else "Stopped"
-        )
+        is_journal = self.playback.player.is_journal
+        self.editor.setVisible(self.toolbar.microphone is None and not is_journal)
+        self.status.show_text("A journal, as it was shown" if is_journal else "Stopped")
         if failure:
             self.notices.add(failure)
         if self._closing:
             self.close()
+
+
+def _absolute(name: str) -> str:
+    """A stored name must hold in any working folder."""
+    return str(Path(name).resolve()) if name else ""

@@ -6,7 +6,6 @@ from app.window.controller import Controller
 from app.window.file_menu import Files
 from app.window.panels import Panels
 from app.window.player import Player
-from taf_engine.events import Event
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.timeline import Timeline
 
@@ -29,7 +28,7 @@ class Playback(QObject):
         self.files.take_drops(panels, *(view.viewport() for view in (*views, panels.editor)))
         self.files.journals.keep.toggled.connect(self._keep_journals)
         controller.started.connect(self._begin)
-        controller.timed.connect(self._take)
+        controller.timed.connect(self.player.take)
         controller.measured.connect(self._take_duration)
         controller.journal_read.connect(self._replay)
         controller.ended.connect(self._end)
@@ -39,17 +38,12 @@ class Playback(QObject):
         self.files.close()
 
     def _begin(self) -> None:
-        self.files.talk = Talk()
-        if playhead := self._controller.playhead:
-            self.player.follow(playhead)
+        self.files.talk = self._controller.outputs.talk
+        if self._controller.playhead:
+            self.player.follow(self._controller.playhead, self.files.talk)
         else:
             self.player.close()
         self._show_journal()
-
-    def _take(self, event: Event, t: float, at_s: float) -> None:
-        if not self.player.is_journal:
-            self.files.talk.add(t, event)
-        self.player.take(event, at_s)
 
     def _take_duration(self, seconds: float) -> None:
         self.player.duration_s = seconds
@@ -77,6 +71,5 @@ class Playback(QObject):
         self._show_journal()
 
     def _show_journal(self) -> None:
-        self._panels.status.show_journal(
-            self._controller.journal_path, self.files.journals.keep.isChecked()
-        )
+        kept = self.files.journals.keep.isChecked()
+        self._panels.status.show_journal(self._controller.journal_path, kept)

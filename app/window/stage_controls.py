@@ -1,9 +1,9 @@
-"""Everything that the room sees: the overlay, the caption window and the audience page."""
+"""The controls of what the room sees: the overlay, the caption window and the audience page."""
 
 from PySide6.QtCore import QObject, Signal
 
 from app.look import Look
-from app.outputs.audience.board import Board
+from app.outputs.audience.output import Audience
 from app.outputs.stage.screens import CaptionWindow, Overlay, chosen_screen, overlay_is_possible
 from app.window.dialogs.look import LookDialog
 from app.window.dialogs.sharing import SharingDialog
@@ -11,16 +11,16 @@ from app.window.widgets.console import Console
 from taf_engine.events import Event
 
 
-class Outputs(QObject):
+class StageControls(QObject):
     noticed = Signal(str)
 
-    def __init__(self, console: Console) -> None:
+    def __init__(self, console: Console, audience: Audience) -> None:
         super().__init__()
         self.look = Look()
         self.overlay = Overlay(self.look)
         self.caption_window = CaptionWindow(self.look)
         self.look_dialog = LookDialog(console)
-        self.sharing = SharingDialog(Board(), console)
+        self.sharing = SharingDialog(audience, console)
         self._console = console
         console.overlay.toggled.connect(self._show_overlay)
         console.unlock.toggled.connect(self._unlock)
@@ -38,11 +38,10 @@ class Outputs(QObject):
             view.set_look(look)
 
     def show_event(self, event: Event) -> None:
-        for view in (self.overlay, self.caption_window, self.sharing):
+        for view in (self.overlay, self.caption_window):
             view.show_event(event)
 
     def close(self) -> None:
-        self.sharing.serve.setChecked(False)
         for window in (self.overlay, self.caption_window, self.look_dialog, self.sharing):
             window.close()
 

@@ -36,7 +36,6 @@ class Journal:
         self._file: FileIO | None = None
         self._running = journal.lock_of(self.path)
         self._mutex = threading.RLock()
-        self._withdrawn: set[int] = set()
         self._heard = self._failing = False
         self._t = 0.0
         self._closed = threading.Event()
@@ -45,28 +44,23 @@ class Journal:
         self._syncer.start()
 
     def write(self, t: float, event: Event) -> None:
-        """Call this before any view shows the event. Once the run is over, only a withdrawal is still added."""
+        """Call this before any view shows the event.
+
+        Once the run is over, only a withdrawal is still added.
+        """
+        withdrawal = isinstance(event, Withdrawn)
         with self._mutex:
-            if getattr(event, "sentence", None) in self._withdrawn:
+            if self._closed.is_set():
+                if withdrawal:
+                    self._append(event)
                 return
-            self._t = self._t if self._closed.is_set() else max(t, self._t)
-            line = json_line(self._t, event).encode(errors="replace")
-            if withdrawal := isinstance(event, Withdrawn):
-                self._withdrawn.add(event.sentence)
-            if not self._closed.is_set():
-                self._heard |= isinstance(event, Heard)
-                self._waiting += (
-                    line if withdrawal or len(self._waiting) < MAX_WAITING_BYTES else b""
-                )
-                if line:
-                    self._flush()
-            elif withdrawal:
-                try:
-                    journal.append(self.path, line)
-                except OSError as error:
-                    self._notify(
-                        Notice(f"The sentence stays in the journal {self.path}: {error.strerror}.")
-                    )
+            self._t = max(t, self._t)
+            self._heard |= isinstance(event, Heard)
+            line = self._line(event)
+            if withdrawal or len(self._waiting) < MAX_WAITING_BYTES:
+                self._waiting += line
+            if line:
+                self._flush()
 
     def close(self) -> None:
         """A run that heard nothing leaves no journal."""
@@ -84,8 +78,19 @@ class Journal:
             if self._file:
                 self._file.close()
             self._running.release()
-            for path in [Path(self._running.lock_file), *([] if self._heard else [self.path])]:
-                path.unlink(missing_ok=True)
+            Path(self._running.lock_file).unlink(missing_ok=True)
+            if not self._heard:
+                self.path.unlink(missing_ok=True)
+
+    def _line(self, event: Event) -> bytes:
+        return json_line(self._t, event).encode(errors="replace")
+
+    def _append(self, withdrawal: Event) -> None:
+        try:
+            journal.append(self.path, self._line(withdrawal))
+        except OSError as error:
+            problem = f"The sentence stays in the journal {self.path}: {error.strerror}."
+            self._notify(Notice(problem))
 
     def _flush(self) -> None:
         was_failing = self._failing
@@ -96,11 +101,8 @@ class Journal:
         except OSError as error:
             self._failing = True
             if not was_failing:
-                self._notify(
-                    Notice(
-                        f"Cannot write the journal {self.path}: {error.strerror}. Captions go on."
-                    )
-                )
+                problem = f"Cannot write the journal {self.path}: {error.strerror}."
+                self._notify(Notice(f"{problem} Captions go on."))
         else:
             self._failing = False
             if was_failing:
@@ -108,9 +110,8 @@ class Journal:
 
     def _create(self) -> FileIO:
         self.path.parent.mkdir(0o700, parents=True, exist_ok=True)
-        if (
-            not self._running.is_locked
-        ):  # first, or another window would take this run for one that was cut off
+        # The lock is first, or another window would take this run for one that was cut off.
+        if not self._running.is_locked:
             self._running.acquire()
         return FileIO(
             self.path, "x", opener=lambda name, flags: os.open(name, flags | os.O_APPEND, 0o600)

@@ -15,7 +15,10 @@ class Timeline:
         self.events: list[Event] = []
         self.times: list[float] = []
         self.steps: list[int] = []
-        """The index of each `Heard` event. A step is the words that came together, and all that followed from them."""
+        """The index of each `Heard` event.
+
+        A step is the words that came together, and all that followed from them.
+        """
         self._openings: list[int] = []
         self._readies: list[int] = []
         self._sentence: int | None = None
@@ -51,22 +54,26 @@ class Timeline:
         """What brings an empty view to where it stood after `count` events."""
         opened = bisect_left(self._openings, count)
         start = self._openings[opened - SENTENCES_BACK] if opened > SENTENCES_BACK else 0
-        ready = self._readies[: bisect_left(self._readies, start)][-1:]
-        events = [*(self.events[index] for index in ready), *self.events[start:count]]
-        newest = {_slot(event): index for index, event in enumerate(events)}
-        return [
-            event
-            for index, event in enumerate(events)
-            if not (slot := _slot(event)) or newest[slot] == index
-        ]
+        readies_before = bisect_left(self._readies, start)
+        events = self.events[start:count]
+        if readies_before:
+            events.insert(0, self.events[self._readies[readies_before - 1]])
+        return _without_replaced(events)
+
+
+def _without_replaced(events: list[Event]) -> list[Event]:
+    slots = [_slot(event) for event in events]
+    newest = {slot: index for index, slot in enumerate(slots)}
+    kept = [index for index, slot in enumerate(slots) if slot is None or newest[slot] == index]
+    return [events[index] for index in kept]
 
 
 def _slot(event: Event) -> tuple[str, str] | None:
     """Events that share one replace each other."""
     if isinstance(event, Lag):
         return event.type, event.shed
-    return (
-        (event.type, getattr(event, "lang", ""))
-        if isinstance(event, Pending | Tail | Vote)
-        else None
-    )
+    if isinstance(event, Pending | Vote):
+        return event.type, event.lang
+    if isinstance(event, Tail):
+        return event.type, ""
+    return None

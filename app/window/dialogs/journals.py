@@ -1,6 +1,5 @@
 """Past runs: the list of journals, and the offer to recover one after a crash."""
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +11,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMessageBox,
-    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -20,6 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.folders import journal_folder
+from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
 from taf_engine.transcripts.journal import PastRun, append, past_runs
 
@@ -42,16 +41,16 @@ class JournalsDialog(QDialog):
         self.list.setHeaderLabels(["Began", "State", "Size", "First words"])
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self._runs: list[PastRun] = []
-        self.play = _button("Play", lambda: self.play_asked.emit(self._chosen()[0].path))
-        self.export = _button("Export…", lambda: self.export_asked.emit(self._chosen()[0].path))
-        self.delete = _button("Delete…", self._delete)
+        self.play = push_button("Play", lambda: self.play_asked.emit(self._chosen()[0].path))
+        self.export = push_button("Export…", lambda: self.export_asked.emit(self._chosen()[0].path))
+        self.delete = push_button("Delete…", self._delete)
         self.list.itemSelectionChanged.connect(self._enable)
         self.list.itemActivated.connect(self.play.click)
         buttons = QHBoxLayout()
         for button in (self.play, self.export, self.delete):
             buttons.addWidget(button)
         buttons.addStretch()
-        buttons.addWidget(_button("Close", self.hide))
+        buttons.addWidget(push_button("Close", self.hide))
         layout = QVBoxLayout(self)
         for widget in (self.keep, self.list, self.state):
             layout.addWidget(widget)
@@ -113,9 +112,9 @@ class Recovery(QFrame):
             run for run in past_runs(journal_folder()) if run.state == "cut off" and run.has_words()
         ]
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.play = _button("Play", lambda: self.play_asked.emit(self._runs[0].path))
-        self.export = _button("Export…", lambda: self.export_asked.emit(self._runs[0].path))
-        self.dismiss = _button("Dismiss", self._dismiss)
+        self.play = push_button("Play", lambda: self.play_asked.emit(self._runs[0].path))
+        self.export = push_button("Export…", lambda: self.export_asked.emit(self._runs[0].path))
+        self.dismiss = push_button("Dismiss", self._dismiss)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 6, 6)
         for widget in (self.label, self.play, self.export, self.dismiss):
@@ -134,9 +133,3 @@ class Recovery(QFrame):
             )
         else:
             self.hide()
-
-
-def _button(text: str, action: Callable[[], object]) -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: action())
-    return button

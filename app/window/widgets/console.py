@@ -1,6 +1,9 @@
-"""The operator's controls. Each is an action, so that a button, a shortcut and the tray all reach it."""
+"""The operator's controls.
 
-from dataclasses import replace
+Each is an action, so that a button, a shortcut and the tray all reach it.
+"""
+
+from typing import NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
@@ -17,14 +20,31 @@ from PySide6.QtWidgets import (
 
 from taf_engine.options import Options
 
-PACES = ((0.6, 1, 1, 1), (0.75, 1, 2, 1), (0.85, 2, 3, 1), (0.93, 3, 4, 2), (0.99, 4, 6, 3))
-"""From faster to safer: the threshold, the held tokens, the wait and the segment. Each policy heeds one."""
+
+class Pace(NamedTuple):
+    """The options that trade lag for safety. Each policy heeds one."""
+
+    threshold: float
+    held_tokens: int
+    wait: int
+    segment: int
+
+
+PACES = (
+    Pace(0.6, 1, 1, 1),
+    Pace(0.75, 1, 2, 1),
+    Pace(0.85, 2, 3, 1),
+    Pace(0.93, 3, 4, 2),
+    Pace(0.99, 4, 6, 3),
+)
+"""From faster to safer."""
 NOTICE_CHARACTERS = 120
 
 
 class Console(QWidget):
     announced = Signal(str)
-    pace_changed = Signal()
+    changed = Signal(object)
+    """The options that the operator has just set, by name."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,30 +66,21 @@ class Console(QWidget):
         self.notice.setToolTip("Enter sends it. Clear it to take it down.")
         self.notice.setClearButtonEnabled(True)
         self.notice.returnPressed.connect(self._announce)
-        self.notice.textChanged.connect(lambda text: None if text else self._announce())
+        self.notice.textChanged.connect(self._take_down_if_empty)
         self.pace = QSlider(Qt.Orientation.Horizontal)
         self.pace.setMaximum(len(PACES) - 1)
         self.pace.setPageStep(1)
         self.pace.setAccessibleName("Faster or safer")
         self.pace.setFixedWidth(96)
         self.pace.valueChanged.connect(self._take_pace)
-        self._pace = PACES[2]
         self.setups = QPushButton()
         self.setups.setToolTip("Named settings")
         self._lay_out()
 
     def show_options(self, options: Options) -> None:
-        self._pace = (options.threshold, options.held_tokens, options.wait, options.segment)
+        distances = [abs(pace.threshold - options.threshold) for pace in PACES]
         with QSignalBlocker(self.pace):
-            self.pace.setValue(
-                min(range(len(PACES)), key=lambda index: abs(PACES[index][0] - options.threshold))
-            )
-
-    def applied_to(self, options: Options) -> Options:
-        threshold, held_tokens, wait, segment = self._pace
-        return replace(
-            options, threshold=threshold, held_tokens=held_tokens, wait=wait, segment=segment
-        )
+            self.pace.setValue(distances.index(min(distances)))
 
     def show_audience(self, state: str) -> None:
         self.audience.setText(f"Audience: {state}" if state else "Audience…")
@@ -78,30 +89,23 @@ class Console(QWidget):
         action = QAction(text, self, checkable=checkable, autoRepeat=False)
         action.setShortcut(QKeySequence(f"Ctrl+Shift+{key}"))
         action.setShortcutContext(Qt.ShortcutContext.ApplicationShortcut)
-        action.setToolTip(
-            f"{text} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
+        keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{text} ({keys})")
         self.addAction(action)
         return action
 
     def _lay_out(self) -> None:
-        stage, menu = QPushButton("Stage"), QMenu(self)
+        stage = QPushButton("Stage")
+        menu = QMenu(self)
         menu.addActions([self.unlock, self.caption_window, self.look, self.glossary, self.models])
         stage.setMenu(menu)
         live = map(_button, (self.pause, self.blank, self.withdraw))
         pace = (QLabel("Faster"), self.pace, QLabel("Safer"))
+        room = (_button(self.overlay), _button(self.audience), stage)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
-        for widget in (
-            *live,
-            self.notice,
-            *pace,
-            _button(self.overlay),
-            _button(self.audience),
-            stage,
-            self.setups,
-        ):
+        for widget in (*live, self.notice, *pace, *room, self.setups):
             layout.addWidget(widget)
 
     def _announce(self) -> None:
@@ -110,9 +114,12 @@ class Console(QWidget):
         self.notice.style().polish(self.notice)
         self.announced.emit(text)
 
+    def _take_down_if_empty(self, text: str) -> None:
+        if not text:
+            self._announce()
+
     def _take_pace(self, position: int) -> None:
-        self._pace = PACES[position]
-        self.pace_changed.emit()
+        self.changed.emit(PACES[position]._asdict())
 
 
 def _button(action: QAction) -> QToolButton:

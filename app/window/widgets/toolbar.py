@@ -1,7 +1,6 @@
 """The choices of a run, and the buttons that start one."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QAction
@@ -13,8 +12,10 @@ from taf_engine.text.languages import AUTO, LANGUAGES
 
 
 class Toolbar(QWidget):
-    changed = Signal()
-    """The operator has chosen other options."""
+    """It shows the options that it is given, and keeps none."""
+
+    changed = Signal(object)
+    """The options that the operator has just set, by name."""
 
     def __init__(self, microphones: Callable[[], list[str]]) -> None:
         super().__init__()
@@ -24,12 +25,13 @@ class Toolbar(QWidget):
         self.more = QPushButton("+")
         self.more.setAccessibleName("More languages")
         self.more.setToolTip("More languages")
-        self.more.setMenu(menu := QMenu(self))
+        menu = QMenu(self)
+        self.more.setMenu(menu)
         self.others = {
             code: QAction(name, self, checkable=True) for code, name in languages.items()
         }
         menu.addActions(list(self.others.values()))
-        menu.triggered.connect(self._take_choice)
+        menu.triggered.connect(self._take_targets)
         self.policy = _choice("When to commit a word", {name: name for name in POLICIES})
         for index, description in enumerate(POLICIES.values()):
             self.policy.setItemData(index, description, Qt.ItemDataRole.ToolTipRole)
@@ -39,53 +41,26 @@ class Toolbar(QWidget):
         self.sample = QPushButton("&Play sample talk")
         self.start = QPushButton("&Start")
         self.start.setObjectName("start")
-        for box in (self.source, self.target, self.policy):
-            box.currentIndexChanged.connect(self._take_choice)
-
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(8)
-        for widget in (
-            self.source,
-            QLabel("→"),
-            self.target,
-            self.more,
-            self.policy,
-            self.input,
-            self.meter,
-        ):
-            layout.addWidget(widget)
-        layout.addStretch()
-        for button in (self.file, self.sample, self.start):
-            layout.addWidget(button)
+        self.source.currentIndexChanged.connect(self._take_source)
+        self.target.currentIndexChanged.connect(self._take_targets)
+        self.policy.currentIndexChanged.connect(self._take_policy)
+        self._lay_out()
 
     @property
     def microphone(self) -> str | None:
-        """The chosen microphone's name, which is empty for the default one. None means the keyboard."""
+        """The chosen microphone's name: empty for the default one, and None for the keyboard."""
         name = self.input.currentData()
         return None if name is None else str(name)
 
-    def applied_to(self, options: Options) -> Options:
-        source, target, policy = (
-            box.currentData() for box in (self.source, self.target, self.policy)
-        )
-        others = (
-            code for code, action in self.others.items() if action.isChecked() and code != target
-        )
-        return replace(options, source=source, target=",".join([target, *others]), policy=policy)
-
     def show_options(self, options: Options) -> None:
+        first, *others = options.targets
+        shown = {self.source: options.source, self.target: first, self.policy: options.policy}
         with QSignalBlocker(self):
             for code, action in self.others.items():
-                action.setChecked(code in options.targets[1:])
-            shown = {
-                self.source: options.source,
-                self.target: options.targets[0],
-                self.policy: options.policy,
-            }
+                action.setChecked(code in others)
             for box, value in shown.items():
                 box.setCurrentIndex(box.findData(value))
-            self._take_choice()
+        self.more.setText(" ".join(["+", *others]))
 
     def choose_input(self, microphone: str | None) -> None:
         if microphone and self.input.findData(microphone) < 0:
@@ -99,9 +74,29 @@ class Toolbar(QWidget):
         for box in (self.source, self.input):
             box.setEnabled(not locked)
 
-    def _take_choice(self) -> None:
-        self.more.setText(" ".join(["+", *self.applied_to(Options()).targets[1:]]))
-        self.changed.emit()
+    def _lay_out(self) -> None:
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(8)
+        languages = (self.source, QLabel("→"), self.target, self.more)
+        for widget in (*languages, self.policy, self.input, self.meter):
+            layout.addWidget(widget)
+        layout.addStretch()
+        for button in (self.file, self.sample, self.start):
+            layout.addWidget(button)
+
+    def _take_source(self) -> None:
+        self.changed.emit({"source": self.source.currentData()})
+
+    def _take_targets(self) -> None:
+        first = self.target.currentData()
+        checked = [code for code, action in self.others.items() if action.isChecked()]
+        others = [code for code in checked if code != first]
+        self.more.setText(" ".join(["+", *others]))
+        self.changed.emit({"target": ",".join([first, *others])})
+
+    def _take_policy(self) -> None:
+        self.changed.emit({"policy": self.policy.currentData()})
 
 
 class _Inputs(QComboBox):

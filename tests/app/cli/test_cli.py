@@ -3,11 +3,11 @@ import os
 import re
 import subprocess
 import sys
-from contextlib import nullcontext
 
 import pytest
 
 from app.cli.main import main
+from app.outputs.audience.server import AudienceServer
 from taf_engine.errors import TafError
 from taf_engine.models.loader import Loader
 from taf_engine.speech.recording import SAMPLE
@@ -142,8 +142,26 @@ def test_a_missing_display_or_x_library_is_named(monkeypatch, capsys):
 
 NO_NETWORK = """
 import os
-sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo", "subprocess.Popen") and os._exit(9))
+banned = ("socket.connect", "socket.getaddrinfo", "subprocess.Popen")
+sys.addaudithook(lambda event, _: event in banned and os._exit(9))
 """
+
+
+LIST_IMPORTS = "import atexit; atexit.register(lambda: print(*sys.modules, file=sys.stderr))"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "unneeded"),
+    [
+        ("--help", {"numpy", "rich", "PySide6", "app.outputs"}),
+        ("replay talk.txt --to en", {"PySide6", "aiohttp", "ifaddr", "torch"}),
+        ("replay talk.txt --to en --serve 0", {"PySide6", "torch"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(arguments, unneeded):
+    result = taf(*arguments.split(), before=LIST_IMPORTS)
+    imported = set(result.stderr.split())
+    assert (result.returncode, "app.cli.main" in imported, imported & unneeded) == (0, True, set())
 
 
 def test_installed_models_need_no_network(real):
@@ -220,7 +238,10 @@ def test_several_languages_give_a_line_and_a_file_each(real, folder, capsys):
     assert "Audience page: http://127.0.0.1:" in err
 
 
-CUES = "1\n00:10:00,000 --> 00:10:02,000\nAnn: Good morning.\n\n2\n00:10:05,000 --> 00:10:07,500\nBo: Hello <i>Ann</i>.\n"
+CUES = (
+    "1\n00:10:00,000 --> 00:10:02,000\nAnn: Good morning.\n\n"
+    "2\n00:10:05,000 --> 00:10:07,500\nBo: Hello <i>Ann</i>.\n"
+)
 
 
 @pytest.fixture
@@ -251,7 +272,10 @@ def test_translated_cues_stand_at_the_inputs_times_in_a_file_for_each_language(f
         )
         == 0
     )
-    english = "1\n00:10:00,000 --> 00:10:02,000\nGood morning.\n\n2\n00:10:05,000 --> 00:10:07,500\nHello Ann.\n\n"
+    english = (
+        "1\n00:10:00,000 --> 00:10:02,000\nGood morning.\n\n"
+        "2\n00:10:05,000 --> 00:10:07,500\nHello Ann.\n\n"
+    )
     assert ((folder / "out.en.srt").read_text(), (folder / "out.de.srt").read_text()) == (
         english,
         english.upper(),
@@ -306,6 +330,6 @@ def test_after_a_failure_the_old_file_stands_and_the_text_is_in_the_partial_one(
 
 def test_the_audience_of_a_batch_gets_every_sentence_under_a_number_of_its_own(monkeypatch):
     events = []
-    monkeypatch.setattr("app.cli.serve.serving", lambda *_: nullcontext(events.append))
+    monkeypatch.setattr(AudienceServer, "__call__", lambda _, event: events.append(event))
     assert main(["replay", "talk.txt", "old.txt", "--serve", "0", *PLAIN]) == 0
     assert [event.sentence for event in events if event.type == "translated"] == [0, 1, 2]

@@ -58,9 +58,11 @@ def test_comet_gets_the_three_texts_and_its_mean_is_kept(models, capsys, folder,
     assert "pipx install unbabel-comet" in capsys.readouterr().err
     (folder / "comet-score").write_text(
         f"#!{sys.executable}\nimport json, sys\n"
-        "source, mt, ref = (open(sys.argv[sys.argv.index(flag) + 1]).read() for flag in ('-s', '-t', '-r'))\n"
+        "source, mt, ref = "
+        "(open(sys.argv[sys.argv.index(flag) + 1]).read() for flag in ('-s', '-t', '-r'))\n"
         "(out,) = (each[10:] for each in sys.argv if each.startswith('--to_json='))\n"
-        "json.dump({'mt': [{'COMET': 0.75 * (source.upper() == mt == ref != source)}]}, open(out, 'w'))\n"
+        "score = 0.75 * (source.upper() == mt == ref != source)\n"
+        "json.dump({'mt': [{'COMET': score}]}, open(out, 'w'))\n"
     )
     (folder / "comet-score").chmod(0o700)
     printed(capsys, "eval set.tsv --out out --comet")

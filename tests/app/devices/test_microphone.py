@@ -26,7 +26,10 @@ def described(name, index, api, rate=44_100):
 
 
 class FakePortAudio:
-    """Its list of devices stays frozen until it is restarted. Each device takes one rate, and gives a constant."""
+    """Its list of devices stays frozen until it is restarted.
+
+    Each device takes one rate, and gives a constant.
+    """
 
     class PortAudioError(Exception):
         pass

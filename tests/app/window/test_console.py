@@ -14,6 +14,7 @@ from app.look import Look
 from app.window import stage_controls
 from app.window.widgets.editor import Editor
 from taf_engine.errors import TafError
+from taf_engine.events import Ready
 from tests.support.scripted import ScriptedLoader, scripted_models
 
 STORED = {
@@ -31,18 +32,18 @@ STORED = {
 
 
 def on_stage(window):
-    return " ".join(row.layout.text() for row in window.outputs.overlay.rows)
+    return " ".join(row.layout.text() for row in window.stage.overlay.rows)
 
 
 def on_page(window, lang="de"):
     return [
-        text for _, text, _ in window.outputs.sharing._board.changes(lang, 0)["sentences"] if text
+        text for _, text, _ in window.outputs.audience.board.changes(lang, 0)["sentences"] if text
     ]
 
 
 def serve(window):
-    window.outputs.sharing.port.setValue(0)
-    window.outputs.sharing.serve.setChecked(True)
+    window.stage.sharing.port.setValue(0)
+    window.stage.sharing.serve.setChecked(True)
 
 
 def test_a_withdrawn_sentence_leaves_every_view_even_after_the_run(open_window, qtbot, until):
@@ -110,9 +111,58 @@ def test_captions_go_on_while_another_language_loads_and_after_it_fails(open_win
     until(lambda: window.options.target == "de")
     assert window.notices.label.text() == "No model for Hungarian. The run goes on as before."
     window.toolbar.others["fr"].trigger()
-    until(lambda: window.outputs.sharing._board.offered("fr") == "fr")
+    until(lambda: window.outputs.audience.board.offered("fr") == "fr")
     qtbot.keyClicks(window.editor, "Three. ")
     until(lambda: "DE  THREE.\nFR  THREE." in window.captions.toPlainText().replace("\u2028", "\n"))
+
+
+class FussyLoader(ScriptedLoader):
+    """Fails for Hungarian and for wait-k, once it is released."""
+
+    def __init__(self, models=None):
+        super().__init__(models)
+        self.release = threading.Event()
+
+    def load(self, options, emit, speech):
+        if "hu" in options.targets or options.policy == "wait-k":
+            self.release.wait(60)
+            raise TafError("No such model.")
+        return self.models
+
+
+def test_a_change_that_fails_restores_every_option(open_window, qtbot, until):
+    loader = FussyLoader()
+    window = open_window(loader)
+    before = window.options
+    qtbot.keyClicks(window.editor, "One. ")
+    until(lambda: on_stage(window) == "ONE.")
+    window.toolbar.policy.setCurrentText("wait-k")
+    window.console.pace.setValue(4)
+    assert (window.options.policy, window.options.wait) == ("wait-k", 6)
+    loader.release.set()
+    until(lambda: window.options == before)
+    assert (window.toolbar.policy.currentText(), window.console.pace.value()) == ("anchored", 2)
+
+
+def test_a_change_that_follows_a_failed_one_is_shown(open_window, qtbot, until):
+    loader = FussyLoader()
+    window = open_window(loader)
+    qtbot.keyClicks(window.editor, "One. ")
+    until(lambda: on_stage(window) == "ONE.")
+    window.toolbar.target.setCurrentText("Hungarian")
+    window.toolbar.target.setCurrentText("French")
+    french = {"check_params_cb": lambda event: event.type == "ready" and event.targets == ("fr",)}
+    with qtbot.waitSignal(window._controller.happened, timeout=30_000, **french):
+        loader.release.set()
+    assert (window.options.target, window.toolbar.target.currentText()) == ("fr", "French")
+
+
+def test_a_change_that_fails_leaves_the_language_automatic(open_window):
+    window = open_window(source="auto", target="fr")
+    in_force = replace(window.options, source="en", target="de")
+    window._controller.happened.emit(Ready((), "cpu", "en", ("de",), True, in_force))
+    assert window.options == replace(in_force, source="auto")
+    assert window.toolbar.source.currentText() == "Automatic"
 
 
 def test_one_control_makes_a_live_run_faster(open_window, qtbot, until):
@@ -162,7 +212,7 @@ def test_on_wayland_the_caption_window_stands_in(open_window, monkeypatch):
     monkeypatch.setattr(stage_controls, "overlay_is_possible", lambda: False)
     window = open_window()
     window.console.overlay.trigger()
-    assert (window.outputs.overlay.isVisible(), window.outputs.caption_window.isVisible()) == (
+    assert (window.stage.overlay.isVisible(), window.stage.caption_window.isVisible()) == (
         False,
         True,
     )
@@ -173,17 +223,17 @@ def test_named_settings_persist_and_the_command_line_wins(open_window, config):
     config.mkdir()
     (config / "settings.json").write_text(json.dumps(STORED))
     window = open_window()
-    assert (window.options.targets, window.toolbar.microphone, window.outputs.look.lines) == (
+    assert (window.options.targets, window.toolbar.microphone, window.stage.look.lines) == (
         ("fr", "ro"),
         "USB",
         3,
     )
     window.setups.save("Foyer")
-    window.outputs.look_dialog.editors["lines"].setValue(1)
+    window.stage.look_dialog.editors["lines"].setValue(1)
     window.setups.choose("Hall")
-    assert window.outputs.overlay.look == Look(lines=3)
+    assert window.stage.overlay.look == Look(lines=3)
     window.close()
-    assert settings.load().setups["Foyer"].look == replace(window.outputs.look, lines=1)
+    assert settings.load().setups["Foyer"].look == replace(window.stage.look, lines=1)
     assert open_window(target="de").options.targets == ("de",)
 
 
@@ -209,7 +259,8 @@ def test_the_editor_feeds_only_what_the_input_method_has_confirmed(qtbot, qapp):
     editor, fed = Editor(), []
     qtbot.addWidget(editor)
     editor.edited.connect(fed.append)
-    # Composing, picking a candidate, confirming it, giving up another, and confirming while still composing.
+    # Composing, picking a candidate, confirming it, giving up another,
+    # and confirming while still composing.
     steps = [
         ("k", ""),
         ("きょう", ""),

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from app.cli import caption
+from app.cli.commands import listen
 from app.cli.main import main
 from app.folders import journal_folder
 from taf_engine.errors import TafError
@@ -137,10 +137,10 @@ def test_two_runs_keep_apart_and_a_running_journal_is_read_but_not_deleted():
 def test_listen_keeps_a_journal_unless_told_not_to(flags, kept, monkeypatch, capsys):
     monkeypatch.setattr(audio, "Gate", lambda: Gate(detect))
     monkeypatch.setattr(
-        caption, "Capture", lambda *_: ScriptedSound(speech([number]) for number in range(6))
+        listen, "Capture", lambda *_: ScriptedSound(speech([number]) for number in range(6))
     )
     monkeypatch.setattr(
-        caption, "Loader", lambda: ScriptedLoader(scripted_models(recogniser=ScriptedRecogniser()))
+        listen, "Loader", lambda: ScriptedLoader(scripted_models(recogniser=ScriptedRecogniser()))
     )
     assert main(["listen", "-o", "live.vtt", *flags]) == 0
     runs, said = past_runs(journal_folder()), capsys.readouterr()
@@ -154,9 +154,9 @@ def test_listen_keeps_a_journal_unless_told_not_to(flags, kept, monkeypatch, cap
 
 KILLER = """
 import os, random, signal, time
-import app.cli.replay
+import app.cli.commands.replay
 from app.cli.main import main
-from app.cli.console import StatusView
+from app.cli.status import StatusView
 from taf_engine.events import Committed
 
 random.seed(5)
@@ -165,7 +165,9 @@ for run in range(20):
     if not (child := os.fork()):
         os.environ["TAF_JOURNALS"] = str(run)
         screen = open(writing, "w", buffering=1)
-        StatusView.__call__ = lambda _, event: isinstance(event, Committed) and print(event.text, file=screen)
+        StatusView.__call__ = lambda _, event: (
+            isinstance(event, Committed) and print(event.text, file=screen)
+        )
         os._exit(main(["replay", "talk.txt", "--to", "en", "--journal"]))
     os.close(writing)
     with open(reading, "rb") as screen, open(f"{run}.shown", "wb") as shown:
@@ -213,7 +215,10 @@ def test_a_full_disk_gives_a_notice_and_the_journal_catches_up_when_there_is_roo
 @posix
 def test_captions_go_on_when_no_file_can_be_written():
     Path("talk.txt").write_text("One more line.\n\n" * 200)
-    script = "import resource as r, app.cli.main as m; r.setrlimit(r.RLIMIT_FSIZE, (900, 900)); exit(m.main())"
+    script = (
+        "import resource as r, app.cli.main as m; "
+        "r.setrlimit(r.RLIMIT_FSIZE, (900, 900)); exit(m.main())"
+    )
     arguments = [
         "replay",
         "talk.txt",

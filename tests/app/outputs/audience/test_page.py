@@ -134,7 +134,8 @@ def test_a_saved_obs_page_opened_before_the_server_exists_connects_later(page, r
 
 
 LINE_STARTS = """() => {
-  const node = document.querySelector("main span").firstChild, range = new Range(), starts = new Map();
+  const node = document.querySelector("main span").firstChild;
+  const range = new Range(), starts = new Map();
   for (let index = node.length - 1; index >= 0; index--) {
     range.setStart(node, index);
     range.setEnd(node, index + 1);

@@ -17,8 +17,8 @@ pytestmark = pytest.mark.skipif(
 
 OVERLAY = """
 from PySide6.QtWidgets import QApplication
-from app.stage.look import Look
-from app.stage.screens import Overlay
+from app.look import Look
+from app.outputs.stage.screens import Overlay
 from taf_engine.events import Committed, Ready
 application = QApplication([])
 overlay = Overlay(Look(backing="#ff0000ff", fade_s=600))
