@@ -8,10 +8,8 @@ import platformdirs
 
 
 def config_folder() -> Path:
-    return Path(
-        os.environ.get("TAF_CONFIG")
-        or platformdirs.user_config_path("taf-captions", appauthor=False)
-    )
+    default = platformdirs.user_config_path("taf-captions", appauthor=False)
+    return Path(os.environ.get("TAF_CONFIG") or default)
 
 
 def journal_folder() -> Path:

@@ -1,4 +1,7 @@
-"""How captions look on a screen. Sizes and places are shares of the screen, so they suit any resolution."""
+"""How captions look on a screen.
+
+Sizes and places are shares of the screen, so they suit any resolution.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import Field, asdict, dataclass, field, fields
 from typing import Any
 
 from app.folders import config_folder, write_private
@@ -46,10 +46,8 @@ def load() -> Settings:
         stored = json.loads(path.read_bytes())
         if stored["format"] != FORMAT:
             raise ValueError(f"it has format {stored['format']}, from a later release")
-        return Settings(
-            str(stored["current"]),
-            {name: _setup(entry) for name, entry in stored["setups"].items()},
-        )
+        current = str(stored["current"])
+        return Settings(current, {name: _setup(entry) for name, entry in stored["setups"].items()})
     except FileNotFoundError:
         return Settings()
     except (AttributeError, KeyError, OSError, TafError, TypeError, ValueError) as error:
@@ -59,18 +57,21 @@ def load() -> Settings:
 
 
 def save(name: str, setup: Setup | None) -> Settings:
-    """Store a setup as the current one, or with None delete it. The others stay as they are on the disk."""
+    """Store a setup as the current one, or with None delete it.
+
+    The others stay as they are on the disk.
+    """
     settings = load()
     if setup:
-        settings.current, settings.setups[name] = name, setup
+        settings.current = name
+        settings.setups[name] = setup
     else:
         settings.setups.pop(name, None)
         settings.current = next(iter(settings.setups), Settings.current)
     path = config_folder() / "settings.json"
+    text = json.dumps({"format": FORMAT, **asdict(settings)}, indent=2, ensure_ascii=False)
     try:
-        write_private(
-            path, json.dumps({"format": FORMAT, **asdict(settings)}, indent=2, ensure_ascii=False)
-        )
+        write_private(path, text)
     except OSError as error:
         raise TafError(f"Cannot write {path}: {error.strerror}.") from error
     return settings
@@ -78,15 +79,20 @@ def save(name: str, setup: Setup | None) -> Settings:
 
 def _setup(entry: dict[str, Any]) -> Setup:
     setup = Setup(**{**entry, "look": Look(**entry.get("look", {}))})
-    Options(**setup.options)
+    Options(**setup.options)  # which checks them
     if not isinstance(setup.port, int) or not isinstance(setup.microphone, str | None):
         raise TypeError("the port or the microphone has the wrong type")
     if not isinstance(setup.journal, bool):
         raise TypeError("journal must be true or false")
     for setting in fields(Look):
-        value, limits = getattr(setup.look, setting.name), setting.metadata.get("limits")
-        if type(value) is not type(setting.default) or (
-            limits and not limits[0] <= value <= limits[1]
-        ):
+        value = getattr(setup.look, setting.name)
+        if not _suits(setting, value):
             raise ValueError(f"{setting.name} cannot be {value!r}")
     return setup
+
+
+def _suits(setting: Field[Any], value: Any) -> bool:
+    if type(value) is not type(setting.default):
+        return False
+    limits = setting.metadata.get("limits")
+    return not limits or bool(limits[0] <= value <= limits[1])

@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Sequence
-from dataclasses import fields
+from dataclasses import Field, fields
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
@@ -47,7 +47,8 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     shortcut.add_argument("--remove", action="store_true", help="take it out again")
 
     if not argv or argv[0] not in (*commands.choices, "-h", "--help", "--version"):
-        if misplaced := set(argv) & set(commands.choices):
+        misplaced = set(argv) & set(commands.choices)
+        if misplaced:
             raise TafError(f"The command comes first: taf {misplaced.pop()} [OPTIONS].")
         argv = ["window", *argv]
     if argv[0] not in commands.choices:
@@ -98,7 +99,8 @@ def _add_captioning(command: Command) -> None:
             "--rate", type=_rate, default=WORDS_PER_MINUTE, metavar="WORDS", help=pace
         )
 
-    for live, journal in {window: None, replay: False, listen: True}.items():
+    # With None, the window's stored setting decides.
+    for live, journal in ((window, None), (replay, False), (listen, True)):
         keeping = f"keep a journal of the run (default: {'no' if live is replay else 'yes'})"
         live.add_argument(
             "--journal", action=argparse.BooleanOptionalAction, default=journal, help=keeping
@@ -183,22 +185,36 @@ def given_options(arguments: argparse.Namespace) -> dict[str, Any]:
 def _add_shared_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("languages, models and policy")
     for option in fields(Options):
-        choices = option.metadata.get("choices")
-        kind = type(option.default)
-        other = {int: "N", float: "X"}.get(kind, "LANG" if option.default else "MODEL")
+        text = option.metadata["help"]
+        if option.default != "":
+            text += f" (default: {option.default})"
         group.add_argument(
             flag(option),
             dest=option.name,
-            type=kind,
+            type=type(option.default),
             default=argparse.SUPPRESS,
-            metavar="|".join(choices) if choices else option.metadata.get("metavar", other),
-            help=option.metadata["help"]
-            + (f" (default: {option.default})" if option.default != "" else ""),
+            metavar=_metavar(option),
+            help=text,
         )
 
 
+def _metavar(option: Field[Any]) -> str:
+    if "choices" in option.metadata:
+        return "|".join(option.metadata["choices"])
+    if "metavar" in option.metadata:
+        return str(option.metadata["metavar"])
+    if isinstance(option.default, int):
+        return "N"
+    if isinstance(option.default, float):
+        return "X"
+    return "LANG" if option.default else "MODEL"
+
+
 def _add_outputs(parser: argparse.ArgumentParser) -> None:
-    kinds = ".txt, .srt, .vtt, .ass, .html for both languages, or .log for OmniSTEval; {name} is the input's name"
+    kinds = (
+        ".txt, .srt, .vtt, .ass, .html for both languages, or .log for OmniSTEval; "
+        "{name} is the input's name"
+    )
     parser.add_argument(
         "-o", "--output", action="append", default=[], type=Path, metavar="OUT", help=kinds
     )
@@ -215,10 +231,9 @@ def _count(text: str) -> int:
 
 
 def _rate(text: str) -> int:
-    if not text.isdecimal() or not RATES[0] <= int(text) <= RATES[1]:
-        raise argparse.ArgumentTypeError(
-            f"expected {RATES[0]} to {RATES[1]} words a minute, not {text!r}"
-        )
+    least, most = RATES
+    if not text.isdecimal() or not least <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"expected {least} to {most} words a minute, not {text!r}")
     return int(text)
 
 

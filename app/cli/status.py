@@ -32,9 +32,10 @@ class StatusView:
         self._duration_s = 0.0
 
     def follow(self, title: str, duration_s: Callable[[], float]) -> None:
-        """Show how far this input has been played. Its length is worked out only if there is a bar."""
+        """Show how far this input has been played. Its length is found only if there is a bar."""
         if self._console.is_terminal:
-            self._title, self._duration_s = title, duration_s()
+            self._title = title
+            self._duration_s = duration_s()
 
     def __enter__(self) -> Self:
         return self
@@ -56,21 +57,20 @@ class StatusView:
             case Ready():
                 self._clear()
             case Spoken(words=[*_, word]) if self._title:
-                self._advance(
-                    self._title, min(word.end / self._duration_s, 1) if self._duration_s else None
-                )
+                played = min(word.end / self._duration_s, 1) if self._duration_s else None
+                self._advance(self._title, played)
 
     def _advance(self, text: str, fraction: float | None) -> None:
-        if (stage := text.partition(": ")[0]) != self._stage:
+        stage, _, _ = text.partition(": ")
+        if stage != self._stage:
             self._clear()
             self._stage = stage
             self._task = self._bar.add_task(text, total=None)
             self._bar.start()
             if not self._console.is_terminal and stage.startswith(("Downloading", "Converting")):
                 self._console.print(stage)
-        self._bar.update(
-            self._task, description=text, completed=fraction, total=None if fraction is None else 1
-        )
+        total = None if fraction is None else 1
+        self._bar.update(self._task, description=text, completed=fraction, total=total)
 
     def _clear(self) -> None:
         if self._stage:

@@ -20,7 +20,8 @@ from taf_engine.protocols import Floats
 
 BLOCKS_PER_S = 20
 STALL_S = 3.0
-_port_audio_in_use, _listing = threading.Lock(), threading.Lock()
+_port_audio_in_use = threading.Lock()
+_listing = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class _ServerInput:
         size = self.rate // BLOCKS_PER_S
         try:
             with self.source.recorder(self.rate, blocksize=size) as recorder:
-                # When a source goes, PulseAudio moves its stream to another without a word. Then it has no name.
+                # When a source goes, PulseAudio moves its stream to another without a word.
+                # Then it has no name.
                 while self.source.name:
                     yield recorder.record(size)
         except (IndexError, RuntimeError) as error:
@@ -75,7 +77,7 @@ def input_names() -> list[str]:
 
 
 def find_input(name: str) -> Device:
-    """The input with this name, or with this in its name. With no name, the system's default microphone."""
+    """The input with this name, or with this in its name. With no name, the system's default."""
     hardware, default = _port_audio_entries()
     if name:
         return _device(choose(name, hardware + _server_entries()))
@@ -107,7 +109,8 @@ def _port_audio_entries() -> tuple[list[Entry], int]:
                 audio._initialize()
             finally:
                 _port_audio_in_use.release()
-        devices, default = audio.query_devices(), audio.default.device[0]
+        devices = audio.query_devices()
+        default = audio.default.device[0]
         apis = [api["name"] for api in audio.query_hostapis()]
     inputs = [device for device in devices if device["max_input_channels"]]
     return [Entry(device["name"], apis[device["hostapi"]], device) for device in inputs], default
@@ -115,7 +118,8 @@ def _port_audio_entries() -> tuple[list[Entry], int]:
 
 def _server_entries() -> list[Entry]:
     sources = []
-    if library := _soundcard():
+    library = _soundcard()
+    if library:
         # On Windows it fails on a thread that has not started COM. PortAudio's inputs still work.
         with suppress(RuntimeError):
             sources = library.all_microphones(include_loopback=sys.platform != "darwin")

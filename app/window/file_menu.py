@@ -63,15 +63,11 @@ class Files(QObject):
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QDropEvent):  # which a drag's entry and movement also are
             return False
-        if not (
-            paths := [
-                Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()
-            ]
-        ):
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if not paths:
             return False
-        event.setDropAction(
-            Qt.DropAction.CopyAction
-        )  # a file manager would delete a file that was "moved"
+        # A file manager would delete a file that was "moved".
+        event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
         if event.type() == QEvent.Type.Drop:
             if len(paths) > 1:
@@ -95,9 +91,9 @@ class Files(QObject):
             thread.join()
 
     def _choose(self) -> None:
-        if name := QFileDialog.getOpenFileName(
-            self._window, "Play a transcript, a recording or a journal"
-        )[0]:
+        title = "Play a transcript, a recording or a journal"
+        name, _ = QFileDialog.getOpenFileName(self._window, title)
+        if name:
             self.chosen.emit(Path(name))
 
     def _ask_rate(self) -> None:
@@ -105,24 +101,19 @@ class Files(QObject):
         rate, accepted = QInputDialog.getInt(
             self._window, "Speaking rate", label, self.rate, *RATES, 10
         )
-        self.rate = rate if accepted else self.rate
+        if accepted:
+            self.rate = rate
 
     def _export(self, talk: Talk, stem: str) -> None:
         if not talk.sentences:
             self.noticed.emit("There is nothing to export.")
             return
-        # The dialog cannot tell which files several languages will make, so the question comes afterwards.
-        unasked = QFileDialog.Option.DontConfirmOverwrite
-        name, kind = QFileDialog.getSaveFileName(
-            self._window, "Export", stem, ";;".join(KINDS), options=unasked
-        )
-        if not name:
+        path = self._ask_path(stem)
+        if not path:
             return
-        path = Path(
-            name if Path(name).suffix.lower() in SUFFIXES else name + KINDS.get(kind, ".srt")
-        )
         try:
-            check_apart(files := files_for([path], talk.languages), self.inputs)
+            files = files_for([path], talk.languages)
+            check_apart(files, self.inputs)
         except (OSError, TafError) as error:
             self.noticed.emit(str(error))
             return
@@ -132,11 +123,23 @@ class Files(QObject):
 
         def write() -> Callable[[], None]:
             export(talk, files)
-            return lambda: self.noticed.emit(
-                f"Exported {', '.join(file.name for file in files)} to {path.parent}."
-            )
+            names = ", ".join(file.name for file in files)
+            return lambda: self.noticed.emit(f"Exported {names} to {path.parent}.")
 
         self._in_background(write)
+
+    def _ask_path(self, stem: str) -> Path | None:
+        # The dialog cannot tell which files several languages will make, so the question about
+        # replacing them comes afterwards.
+        unasked = QFileDialog.Option.DontConfirmOverwrite
+        name, kind = QFileDialog.getSaveFileName(
+            self._window, "Export", stem, ";;".join(KINDS), options=unasked
+        )
+        if not name:
+            return None
+        if Path(name).suffix.lower() not in SUFFIXES:
+            name += KINDS.get(kind, ".srt")
+        return Path(name)
 
     def _may_replace(self, names: str) -> bool:
         buttons = QMessageBox.StandardButton
@@ -152,7 +155,10 @@ class Files(QObject):
         return box.exec() == buttons.Yes
 
     def _in_background(self, job: Callable[[], Callable[[], None]]) -> None:
-        """A long talk takes seconds, in which live captions must go on. `job` returns what to do afterwards."""
+        """A long talk takes seconds, in which live captions must go on.
+
+        `job` returns what to do afterwards, on the window's thread.
+        """
 
         def done(failure: str) -> None:
             if failure:

@@ -72,10 +72,11 @@ class ModelJobs(QObject):
             except OSError as error:
                 raise TafError(f"{error.filename or 'The disk'}: {error.strerror}.") from error
 
+        def done(failure: str) -> None:
+            self._worker_done.emit(failure or "\n".join(lines))
+
         self._cancelled.clear()
-        self._thread = in_background(
-            work, lambda failure: self._worker_done.emit(failure or "\n".join(lines))
-        )
+        self._thread = in_background(work, done)
 
     def _finish(self, outcome: str) -> None:
         if self._thread:

@@ -49,5 +49,6 @@ class Panels(QWidget):
         layout.setSpacing(10)
         above = (self.toolbar, self.recovery, self.notices)
         for widget in (*above, middle, self.player_bar, self.editor, self.console, self.status):
-            layout.addWidget(widget, stretch=int(widget is middle))
+            layout.addWidget(widget)
+        layout.setStretchFactor(middle, 1)
         self.editor.setFocus()

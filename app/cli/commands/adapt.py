@@ -27,10 +27,10 @@ def adapt(options: Options, paths: Sequence[Path], folder: Path) -> int:
     with StatusView() as status:
         device = choose_device(options.device, status)
         # The float32 form is the download itself.
-        chosen = Chooser(replace(options, precision="float32"), device, status).take(
-            [("lm", options.source)]
-        )
-        if not (model := chosen.get(("lm", options.source))):
+        chooser = Chooser(replace(options, precision="float32"), device, status)
+        need = ("lm", options.source)
+        model = chooser.take([need]).get(need)
+        if not model:
             raise TafError("There is no language model to tune. Name one with --lm.")
         from taf_engine.training import adapt as tuning
 

@@ -19,7 +19,8 @@ from taf_engine.text.words import words_of
 def bench(options: Options, as_json: bool) -> int:
     if options.source != "en":
         raise TafError(
-            "The sample talk is in English, so taf bench takes --from en. taf eval times any language."
+            "The sample talk is in English, so taf bench takes --from en. "
+            "taf eval times any language."
         )
     talk = files("app.resources").joinpath("sample_talk.txt").read_text("utf-8")
     with StatusView() as status:
@@ -27,10 +28,8 @@ def bench(options: Options, as_json: bool) -> int:
         started = time.perf_counter()
         models = Loader().load(options, speech=True)
         loading = Timing.of("Loading the models", [1000 * (time.perf_counter() - started)])
-    timings = [
-        loading,
-        *stages(sentences.split(words_of(talk), language("en"))[0], options, models),
-    ]
+    ended, _ = sentences.split(words_of(talk), language("en"))
+    timings = [loading, *stages(ended, options, models)]
     if as_json:
         facts = {
             "models": models.names,
@@ -40,11 +39,8 @@ def bench(options: Options, as_json: bool) -> int:
         }
         print(json.dumps({"stages": list(map(asdict, timings)), **facts}))
         return 0
-    print(
-        ", ".join(models.names),
-        "on",
-        f"{thread_count()} CPU threads" if models.device == "cpu" else models.device,
-    )
+    place = f"{thread_count()} CPU threads" if models.device == "cpu" else models.device
+    print(", ".join(models.names), "on", place)
     print(f"{'Stage':40}{'Count':>7}{'Mean, ms':>10}{'95%, ms':>10}")
     for timing in timings:
         print(f"{timing.stage:40}{timing.count:7}{timing.mean_ms:10.0f}{timing.p95_ms:10.0f}")

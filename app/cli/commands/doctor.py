@@ -30,26 +30,29 @@ QUIET_DB = -70
 
 
 def doctor(options: Options, name: str) -> int:
-    options = replace(options, source="en") if options.source == AUTO else options
+    if options.source == AUTO:
+        options = replace(options, source="en")
     loader = Loader()
     passed = [
         _check("Display", _display),
         _check("Inputs", lambda: "; ".join(input_names()) or "none"),
         _check("Microphone", lambda: _microphone(name)),
         _check("GPU", lambda: _gpu(options)),
-        _check("Models", lambda: _models(options, loader))
-        and _check("Speed", lambda: _speed(options, loader)),
+        _check("Models", lambda: _models(options, loader)),
     ]
+    if passed[-1]:  # with no models there is nothing to time
+        passed.append(_check("Speed", lambda: _speed(options, loader)))
     return 0 if all(passed) else 1
 
 
 def verdict(lags: Sequence[Lag], options: Options) -> str:
-    """What the lags of a run say about the machine. It is an error if the machine does not keep up."""
+    """What the lags of a run say about the machine. It is an error if it does not keep up."""
     typical = median(lag.seconds for lag in lags)
     if typical > BEHIND_S:
         raise TafError(
             f"This machine does not keep up: speech waits {typical:.1f} s for the models. "
-            "Close other programs, plug the laptop in, or use --asr openai/whisper-tiny --policy alignatt."
+            "Close other programs, plug the laptop in, "
+            "or use --asr openai/whisper-tiny --policy alignatt."
         )
     if any(lag.shed for lag in lags):
         raise TafError(
@@ -71,12 +74,16 @@ def _check(title: str, test: Callable[[], str]) -> bool:
 def _display() -> str:
     check_display()
     # Qt aborts the process if it cannot reach the display.
-    script = "from PySide6.QtGui import QGuiApplication as A; a = A([]); print(a.platformName(), len(a.screens()))"
+    script = (
+        "from PySide6.QtGui import QGuiApplication; application = QGuiApplication([]); "
+        "print(application.platformName(), len(application.screens()))"
+    )
     child = subprocess.run(
         [sys.executable, "-P", "-c", script], capture_output=True, text=True, errors="replace"
     )
     if child.returncode:
-        raise TafError(f"Qt cannot start: {child.stderr.partition(chr(10))[0]}")
+        reason, _, _ = child.stderr.partition("\n")
+        raise TafError(f"Qt cannot start: {reason}")
     platform, screens = child.stdout.split()[-2:]
     return f"{platform}, screens: {screens}"
 
@@ -90,12 +97,10 @@ def _microphone(name: str) -> str:
             f"{device.name} gives pure silence. Check that it is not muted, and may be used."
         )
     decibels = 20 * math.log10(peak)
-    advice = (
-        ", which is very quiet: speak while this runs, or raise the gain"
-        if decibels < QUIET_DB
-        else ""
-    )
-    return f"{device.name}, {device.rate:.0f} Hz, peak {decibels:.0f} dB{advice}"
+    report = f"{device.name}, {device.rate:.0f} Hz, peak {decibels:.0f} dB"
+    if decibels < QUIET_DB:
+        report += ", which is very quiet: speak while this runs, or raise the gain"
+    return report
 
 
 def _gpu(options: Options) -> str:
@@ -103,9 +108,9 @@ def _gpu(options: Options) -> str:
     device = choose_device(options.device, notices.append)
     if notices and isinstance(notices[0], Notice):
         raise TafError(f"{notices[0].text}. Install the build of torch that suits the driver.")
-    return (
-        f"none in use; the models share {thread_count()} CPU threads" if device == "cpu" else device
-    )
+    if device == "cpu":
+        return f"none in use; the models share {thread_count()} CPU threads"
+    return device
 
 
 def _models(options: Options, loader: Loader) -> str:
@@ -116,9 +121,8 @@ def _models(options: Options, loader: Loader) -> str:
 def _speed(options: Options, loader: Loader) -> str:
     """Caption a few seconds of speech at their own pace."""
     events: list[Event] = []
-    Session(
-        options, AudioInput(Recording(SAMPLE, realtime=True)), events.append, PREVIEW_WORDS, loader
-    ).run()
+    source = AudioInput(Recording(SAMPLE, realtime=True))
+    Session(options, source, events.append, PREVIEW_WORDS, loader).run()
     if not any(isinstance(event, Heard) for event in events):
         notices = [event.text for event in events if isinstance(event, Notice)]
         raise TafError(" ".join(["The sample speech gave no words.", *notices[-1:]]))

@@ -35,12 +35,13 @@ def _carry_out(
             return manager.export(Path(names[0]), names[1:], overwrite, emit)
         case "import":
             return manager.import_bundles([Path(name) for name in names], emit)
-    if not (rows := manager.rows(options, names)):
+    rows = manager.rows(options, names)
+    if not rows:
         raise TafError(f"No model's name holds {' or '.join(names)}.")
     return _table([manager.HEADINGS, *(row.cells for row in rows)])
 
 
 def _table(rows: list[tuple[str, ...]]) -> list[str]:
-    """One line for each row, however narrow the terminal, so that a name can be copied and searched for."""
+    """One line a row, however narrow the terminal, so that a name can be copied and found."""
     widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(set_cell_size, row, widths, strict=False)).rstrip() for row in rows]

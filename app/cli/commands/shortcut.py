@@ -25,13 +25,11 @@ def shortcut(remove: bool) -> int:
             "taf shortcut is for Linux desktops. Elsewhere, make a shortcut to the taf command."
         )
     data = platformdirs.user_data_path()
+    entry = _ENTRY.format(python=_quoted(sys.executable), name=NAME)
+    icon = (files("app.resources") / "icon.svg").read_text("utf-8")
     contents = {
-        data / "applications" / f"{NAME}.desktop": _ENTRY.format(
-            python=_quoted(sys.executable), name=NAME
-        ),
-        data / "icons/hicolor/scalable/apps" / f"{NAME}.svg": (
-            files("app.resources") / "icon.svg"
-        ).read_text("utf-8"),
+        data / "applications" / f"{NAME}.desktop": entry,
+        data / "icons/hicolor/scalable/apps" / f"{NAME}.svg": icon,
     }
     for path, text in contents.items():
         if remove:
@@ -45,8 +43,6 @@ def shortcut(remove: bool) -> int:
 
 def _quoted(argument: str) -> str:
     """The quoting of a command comes first, and then that of any value in the file."""
-    return (
-        '"'
-        + re.sub(r'["`$\\]', r"\\\g<0>", argument).replace("\\", "\\\\").replace("%", "%%")
-        + '"'
-    )
+    in_command = re.sub(r'["`$\\]', r"\\\g<0>", argument)
+    in_file = in_command.replace("\\", "\\\\").replace("%", "%%")
+    return f'"{in_file}"'

@@ -43,12 +43,15 @@ _KINDS = (
 
 
 def stored_token(renew: bool = False) -> str:
-    """The secret in the page's address. It is kept, so that a QR code on a slide outlasts a restart."""
+    """The secret in the page's address. It is kept, so a QR code on a slide outlasts a restart."""
     path = config_folder() / "token"
-    with suppress(OSError, ValueError):
-        if not renew and re.fullmatch(r"[\w-]{22}", token := path.read_text("ascii")):
-            return token
-    write_private(path, token := secrets.token_urlsafe(16))
+    if not renew:
+        with suppress(OSError, ValueError):
+            token = path.read_text("ascii")
+            if re.fullmatch(r"[\w-]{22}", token):
+                return token
+    token = secrets.token_urlsafe(16)
+    write_private(path, token)
     return token
 
 
@@ -101,7 +104,7 @@ def _disconnected() -> set[str]:
 
 
 def is_own_host(host: str, reached_at: str) -> bool:
-    """False for a name that some web site has pointed at this machine, so as to read the captions."""
+    """False for a name that some web site has pointed at this machine, to read the captions."""
     own = socket.gethostname().lower()
     name = re.sub(r":\d+$", "", host.lower())
     return name in ("localhost", "127.0.0.1", reached_at, own, f"{own.partition('.')[0]}.local")

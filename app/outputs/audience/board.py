@@ -1,4 +1,7 @@
-"""What the audience may read, kept so that a viewer can ask for whatever has changed since it last looked."""
+"""What the audience may read.
+
+It is kept so that a viewer can ask for whatever has changed since it last looked.
+"""
 
 import secrets
 import threading
@@ -32,7 +35,7 @@ class _Entry:
 
 
 class Board:
-    """A change always carries a sentence's whole text, so a viewer that gets one twice doubles nothing."""
+    """A change carries a sentence's whole text, so a viewer that gets one twice doubles nothing."""
 
     def __init__(self) -> None:
         self.epoch = secrets.token_hex(4)
@@ -52,7 +55,7 @@ class Board:
             match event:
                 case Ready(source=source, targets=targets):
                     self._source = source if source in LANGUAGES and source not in targets else ""
-                    self._languages = (*targets, *filter(None, [self._source]))
+                    self._languages = (*targets, self._source) if self._source else targets
                 case Heard(sentence, text) if serving and self._source:
                     self._add(self._source, sentence, text)
                 case Committed(sentence, lang, text) if serving:
@@ -81,9 +84,8 @@ class Board:
 
     def changes(self, lang: str, since: int) -> dict[str, Any]:
         with self._lock:
-            fresh = takewhile(
-                lambda item: item[1].version > since, reversed(self._entries[lang].items())
-            )
+            newest_first = reversed(self._entries[lang].items())
+            fresh = takewhile(lambda item: item[1].version > since, newest_first)
             return {
                 "epoch": self.epoch,
                 "version": self.version,

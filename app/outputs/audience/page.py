@@ -9,24 +9,23 @@ from importlib.resources import files
 
 def page(feed: str, obs: bool) -> str:
     """`feed` is the whole address of the captions, so that a saved copy finds them too."""
-    body = (
-        _resource("html")
-        .replace("{{feed}}", escape(feed))
-        .replace("{{mode}}", "obs" if obs else "reader")
-    )
+    body = _resource("html").replace("{{feed}}", escape(feed))
+    body = body.replace("{{mode}}", "obs" if obs else "reader")
     return body.replace("{{style}}", _resource("css")).replace("{{script}}", _resource("js"))
 
 
 def security_policy() -> str:
     """Only the page's own script and style may run, whatever the captions say."""
-    script, style = (
-        base64.b64encode(hashlib.sha256(_resource(kind).encode()).digest()).decode()
-        for kind in ("js", "css")
-    )
+    script = _digest("js")
+    style = _digest("css")
     return (
         f"default-src 'none'; script-src 'sha256-{script}'; style-src 'sha256-{style}'; "
         "connect-src 'self'; img-src data:; frame-ancestors 'none'"
     )
+
+
+def _digest(kind: str) -> str:
+    return base64.b64encode(hashlib.sha256(_resource(kind).encode()).digest()).decode()
 
 
 @cache

@@ -35,7 +35,7 @@ _LOG.addHandler(logging.NullHandler())  # a stranger's malformed request is no n
 
 class AudienceServer:
     def __init__(self, board: Board, port: int, token: str, shared: bool = False) -> None:
-        """Listens on loopback, or if `shared` on every network, where each request needs the token."""
+        """Listens on loopback, or if `shared` on every network, where a request needs the token."""
         self.shared = shared
         self.viewers = 0
         self._board = board
@@ -93,25 +93,24 @@ class AudienceServer:
         await runner.cleanup()
 
     def _wake_soon(self) -> None:
-        self._waking = self._waking or self._loop.call_later(GATHER_S, self._wake)
+        if not self._waking:
+            self._waking = self._loop.call_later(GATHER_S, self._wake)
 
     def _wake(self) -> None:
-        news, self._news, self._waking = self._news, self._loop.create_future(), None
+        news = self._news
+        self._news = self._loop.create_future()
+        self._waking = None
         self._messages.clear()
         news.set_result(None)
 
     @web.middleware
     async def _guard(self, request: web.Request, handler: Any) -> Any:
         reached_at = request.transport.get_extra_info("sockname")[0] if request.transport else ""
-        origins = [
-            None,
-            f"http://{request.host}",
-            *(SAVED_PAGE_ORIGINS if self._has_token(request) else ()),
-        ]
-        if (
-            not is_own_host(request.host, reached_at)
-            or request.headers.get("Origin") not in origins
-        ):
+        origins = [None, f"http://{request.host}"]
+        if self._has_token(request):
+            origins += SAVED_PAGE_ORIGINS
+        own_origin = request.headers.get("Origin") in origins
+        if not is_own_host(request.host, reached_at) or not own_origin:
             raise web.HTTPForbidden(text="This address is not the captions' own.")
         if self.shared and not self._has_token(request):
             raise web.HTTPForbidden(
@@ -120,16 +119,14 @@ class AudienceServer:
         return await handler(request)
 
     def _has_token(self, request: web.Request) -> bool:
-        return secrets.compare_digest(
-            request.query.get("t", "").encode(errors="replace"), self._token.encode()
-        )
+        given = request.query.get("t", "").encode(errors="replace")
+        return secrets.compare_digest(given, self._token.encode())
 
     async def _page(self, request: web.Request) -> web.Response:
         feed = f"http://{request.host}/feed?t={self._token if self._has_token(request) else ''}"
         headers = {**_HEADERS, "Content-Security-Policy": security_policy()}
-        return web.Response(
-            text=page(feed, request.path == "/obs"), content_type="text/html", headers=headers
-        )
+        text = page(feed, obs=request.path == "/obs")
+        return web.Response(text=text, content_type="text/html", headers=headers)
 
     async def _feed(self, request: web.Request) -> web.StreamResponse:
         if self.viewers >= MAX_VIEWERS:
@@ -137,18 +134,21 @@ class AudienceServer:
             refusal.force_close()
             return refusal
         response = web.StreamResponse(headers={**_HEADERS, "Content-Type": "text/event-stream"})
-        if origin := request.headers.get("Origin"):
+        origin = request.headers.get("Origin")
+        if origin:
             response.headers["Access-Control-Allow-Origin"] = origin
-        wanted, lang = request.query.get("lang", "")[:8], request.query.get("has", "")[:8]
+        wanted = request.query.get("lang", "")[:8]
+        lang = request.query.get("has", "")[:8]
         epoch, _, version = request.query.get("since", "")[:32].partition(".")
         since = int(version) if epoch == self._board.epoch and version.isdecimal() else 0
         self.viewers += 1
         try:
             await response.prepare(request)
             while True:
-                news, last = self._news, self._closing
+                news = self._news
+                last = self._closing
                 message, lang, since = self._message(wanted, lang, since)
-                # A slow viewer has no queue: when it can take more, it gets all that has changed meanwhile.
+                # A slow viewer has no queue. When it can take more, it gets all that has changed.
                 async with asyncio.timeout(STALLED_S):
                     await response.write(message)
                 if last:
@@ -162,18 +162,21 @@ class AudienceServer:
         return response
 
     def _message(self, wanted: str, has: str, since: int) -> tuple[bytes, str, int]:
-        """For a viewer that `has` one language up to version `since`. Most viewers share one encoding."""
+        """For a viewer that `has` one language up to version `since`.
+
+        Returns the message, and the language and version that the viewer then has. Most viewers
+        share one encoding.
+        """
         lang = self._board.offered(wanted)
-        key = (lang, since if lang == has else 0, self._board.version)
+        if lang != has:
+            since = 0
+        key = (lang, since, self._board.version)
         if key not in self._messages:
             if len(self._messages) > 32:
                 self._messages.clear()
-            changes = self._board.changes(*key[:2])
-            self._messages[key] = (
-                f"data: {json.dumps(changes)}\n\n".encode(),
-                lang,
-                changes["version"],
-            )
+            changes = self._board.changes(lang, since)
+            message = f"data: {json.dumps(changes)}\n\n".encode()
+            self._messages[key] = (message, lang, changes["version"])
         return self._messages[key]
 
 
@@ -185,6 +188,5 @@ def _allow_open_files(count: int) -> None:
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         with suppress(OSError, ValueError):
             if 0 <= soft < count:
-                resource.setrlimit(
-                    resource.RLIMIT_NOFILE, (min(count, hard) if hard > 0 else count, hard)
-                )
+                allowed = min(count, hard) if hard > 0 else count
+                resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, hard))

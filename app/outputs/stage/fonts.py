@@ -9,4 +9,5 @@ def regional(lang: str) -> tuple[str, ...]:
 
 def families(lang: str, chosen: str = "") -> list[str]:
     """Left to itself, Qt falls back by the system's locale, whatever the language of the text."""
-    return [*([chosen] if chosen else ["Inter", "Segoe UI", "Noto Sans"]), *regional(lang)]
+    first = [chosen] if chosen else ["Inter", "Segoe UI", "Noto Sans"]
+    return [*first, *regional(lang)]

@@ -52,13 +52,18 @@ class RollUp:
     def add(self, sentence: int, text: str, now: float) -> None:
         if not text:
             return
-        if sentence != self._sentence:  # a wide full stop brings its own space
-            text = " " * (not (is_wide(self._last) and _is_closing(self._last))) + text.lstrip()
-        self._sentence, self._last = sentence, text[-1]
+        if sentence != self._sentence:
+            spaced = is_wide(self._last) and _is_closing(self._last)  # as a wide full stop is
+            text = text.lstrip() if spaced else " " + text.lstrip()
+        self._sentence = sentence
+        self._last = text[-1]
         self._waiting += (Piece(sentence, word, now) for word in self.words(text))
 
     def words(self, text: str) -> Iterator[str]:
-        """`text` cut wherever a line may break, with each space before its word. One too long is cut anywhere."""
+        """`text` cut wherever a line may break, with each space before its word.
+
+        A word that is too long for a line is cut anywhere.
+        """
         gap = ""
         for part in _cut(text, QTextBoundaryFinder.BoundaryType.Line):
             word = ""
@@ -69,7 +74,7 @@ class RollUp:
                 word += letter
             if word:
                 yield gap + word
-            gap = " " * part.endswith(" ")
+            gap = " " if part.endswith(" ") else ""
 
     def advance(self, now: float) -> bool:
         """Show the words that there is room for, and say whether there were any."""
@@ -80,11 +85,7 @@ class RollUp:
                 self._waiting.popleft()  # what it closes has faded
                 continue
             if not self.lines or not self._joins(self.lines[-1].text, piece.text):
-                reading_s = HURRIED_S if now - piece.at > LATE_S else READING_S
-                if (
-                    len(self.lines) == self.lines.maxlen
-                    and now - self.lines[0].pieces[-1].at < reading_s
-                ):
+                if not self._may_roll(piece, now):
                     break
                 self.lines.append(Line())
                 piece.text = piece.text.lstrip(" ")
@@ -105,8 +106,16 @@ class RollUp:
         self.lines.clear()
         self._waiting.clear()
 
+    def _may_roll(self, waiting: Piece, now: float) -> bool:
+        """Whether there is room for a new line, or the oldest has been shown long enough."""
+        if len(self.lines) != self.lines.maxlen:
+            return True
+        reading_s = HURRIED_S if now - waiting.at > LATE_S else READING_S
+        return now - self.lines[0].pieces[-1].at >= reading_s
+
     def _joins(self, line: str, word: str) -> bool:
-        # A late full stop, bracket or small kana hangs over the end of a full line: it may not start the next.
+        # A late full stop, bracket or small kana may not start a line, so it hangs over the end
+        # of a full one.
         hangs = not any(map(_may_start_a_line, word))
         return self._fits(line + word) or (hangs and self._fits((line + word)[:-MOST_HANGING]))
 
@@ -117,9 +126,8 @@ def is_wide(character: str) -> bool:
 
 def columns(text: str) -> int:
     """The length of a text, in which a Chinese or Japanese character counts twice."""
-    return sum(
-        0 if unicodedata.combining(character) else 1 + is_wide(character) for character in text
-    )
+    spacing = (character for character in text if not unicodedata.combining(character))
+    return sum(2 if is_wide(character) else 1 for character in spacing)
 
 
 def _is_closing(character: str) -> bool:
@@ -128,18 +136,15 @@ def _is_closing(character: str) -> bool:
 
 def _may_start_a_line(character: str) -> bool:
     """By Unicode's rules. A line may break after an ideograph, unless what follows forbids it."""
-    return (
-        character == " "
-        or next(_cut("字" + character, QTextBoundaryFinder.BoundaryType.Line)) == "字"
-    )
+    if character == " ":
+        return True
+    return next(_cut("字" + character, QTextBoundaryFinder.BoundaryType.Line)) == "字"
 
 
 def _cut(text: str, kind: QTextBoundaryFinder.BoundaryType) -> Iterator[str]:
-    finder, units, start = (
-        QTextBoundaryFinder(kind, text),
-        text.encode("utf-16-le"),
-        0,
-    )  # Qt counts in UTF-16
+    finder = QTextBoundaryFinder(kind, text)
+    units = text.encode("utf-16-le")  # Qt counts in UTF-16
+    start = 0
     while (end := finder.toNextBoundary()) > 0:
         yield units[2 * start : 2 * end].decode("utf-16-le")
         start = end

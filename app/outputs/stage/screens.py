@@ -46,16 +46,13 @@ class Overlay(CaptionView):
         self._grip: QPoint | None = None
         self._place = QRect()
         self.setWindowTitle("TAF Captions overlay")
-        for attribute in (
-            "WA_TranslucentBackground",
-            "WA_ShowWithoutActivating",
-            "WA_MacAlwaysShowToolWindow",
-        ):
-            self.setAttribute(getattr(Qt.WidgetAttribute, attribute))
+        self.setAttribute(Qt.WidgetAttribute.WA_TranslucentBackground)
+        self.setAttribute(Qt.WidgetAttribute.WA_ShowWithoutActivating)
+        self.setAttribute(Qt.WidgetAttribute.WA_MacAlwaysShowToolWindow)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setCursor(Qt.CursorShape.SizeAllCursor)
         self.set_locked(True)
-        # Slides that go full screen climb over every earlier window, and screens come, go and change.
+        # Slides that go full screen climb over every earlier window. Screens come, go and change.
         self._watch = QTimer(self, interval=250)
         self._watch.timeout.connect(self._stay_on_top)
 
@@ -68,7 +65,9 @@ class Overlay(CaptionView):
 
     def set_locked(self, locked: bool) -> None:
         """Locked, clicks pass through. Unlocked, it shows its frame and can be dragged."""
-        self._locked, visible, kinds = locked, self.isVisible(), Qt.WindowType
+        self._locked = locked
+        visible = self.isVisible()
+        kinds = Qt.WindowType
         flags = (
             kinds.Tool
             | kinds.FramelessWindowHint
@@ -77,7 +76,9 @@ class Overlay(CaptionView):
         )
         # An X11 window manager keeps a full-screen window above all that it manages.
         flags |= kinds.X11BypassWindowManagerHint | kinds.NoDropShadowWindowHint
-        self.setWindowFlags(flags | kinds.WindowTransparentForInput if locked else flags)
+        if locked:
+            flags |= kinds.WindowTransparentForInput
+        self.setWindowFlags(flags)
         self.arrange()
         self.setVisible(visible)
 
@@ -115,11 +116,9 @@ class Overlay(CaptionView):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._grip is not None:
             corner = event.position().toPoint() - self._grip
-            x = 100 * corner.x() / max(self.width() - self.block.width(), 1)
-            y = 100 * corner.y() / max(self.height() - self.block.height(), 1)
-            self.moved.emit(
-                replace(self.look, x=min(max(round(x), 0), 100), y=min(max(round(y), 0), 100))
-            )
+            x = _percent(corner.x(), self.width() - self.block.width())
+            y = _percent(corner.y(), self.height() - self.block.height())
+            self.moved.emit(replace(self.look, x=x, y=y))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._grip = None
@@ -132,7 +131,10 @@ class Overlay(CaptionView):
 
 
 class CaptionWindow(CaptionView):
-    """An ordinary window, for a second monitor, a chroma key or Wayland. A double click fills the screen."""
+    """An ordinary window, for a second monitor, a chroma key or Wayland.
+
+    A double click fills the screen.
+    """
 
     closed = Signal()
 
@@ -161,3 +163,8 @@ class CaptionWindow(CaptionView):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.closed.emit()
+
+
+def _percent(offset: float, room: float) -> int:
+    percent = round(100 * offset / max(room, 1))
+    return min(max(percent, 0), 100)

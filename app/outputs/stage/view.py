@@ -38,6 +38,9 @@ NOTICE_LINES = 7
 """Enough for the longest notice in Chinese or Japanese."""
 _CLEAR = QColor(0, 0, 0, 0)
 
+type Runs = list[tuple[str, QColor]]
+"""The stretches of a line, each in one colour."""
+
 
 @dataclass(frozen=True)
 class Row:
@@ -49,7 +52,10 @@ class Row:
 
 
 class CaptionView(QWidget):
-    """A block of rows: any notice, then any source, then the captions. Text is drawn, so markup stays text."""
+    """A block of rows: any notice, then any source, then the captions.
+
+    Text is drawn, so markup stays text.
+    """
 
     def __init__(self, look: Look, clock: Callable[[], float] = time.monotonic) -> None:
         super().__init__()
@@ -69,18 +75,14 @@ class CaptionView(QWidget):
 
     @property
     def language(self) -> str:
-        return (
-            self.look.language
-            if self.look.language in self._targets
-            else next(iter(self._targets), "")
-        )
+        if self.look.language in self._targets:
+            return self.look.language
+        return next(iter(self._targets), "")
 
     def set_look(self, look: Look) -> None:
         before, self.look = self.look, look
-        if any(
-            getattr(before, name) != getattr(look, name)
-            for name in ("language", "lines", "columns", "font")
-        ):
+        shaping = ("language", "lines", "columns", "font")
+        if any(getattr(before, name) != getattr(look, name) for name in shaping):
             self._begin_lines()
         self.arrange()
 
@@ -93,19 +95,17 @@ class CaptionView(QWidget):
             self.tick()  # what has faded meanwhile must not come back with the new words
         match event:
             case Ready(source=source, targets=targets):
-                before, self._spoken, self._targets = self.language, source, targets
+                before = self.language
+                self._spoken = source
+                self._targets = targets
                 if before != self.language:
                     self.captions.clear()
-            case Committed(sentence, lang, text) if lang == self.language and not self._blank:
+            case Committed(sentence, lang, text) if self._shows(lang):
                 self._pending = ""
                 self.captions.add(sentence, text, self._clock())
-            case Heard(sentence, text) if (
-                self.look.source and self._spoken != self.language and not self._blank
-            ):
+            case Heard(sentence, text) if self._shows_source():
                 self.source.add(sentence, text, self._clock())
-            case Pending(_, lang, words) if (
-                lang == self.language and self.look.pending and not self._blank
-            ):
+            case Pending(_, lang, words) if self.look.pending and self._shows(lang):
                 self._pending = "".join(word.text for word in words)
             case Withdrawn(sentence):
                 self._pending = ""
@@ -121,13 +121,15 @@ class CaptionView(QWidget):
         self.tick(changed=True)
 
     def tick(self, changed: bool = False) -> None:
-        now, tracks = self._clock(), (self.source, self.captions)
-        changed |= any([track.advance(now) for track in tracks])  # noqa: C419 (each must advance)
-        overdue_s = now - max(track.newest_at for track in tracks) - self.look.fade_s
-        opacity = min(1 - overdue_s / FADE_S, 1) if any(track.lines for track in tracks) else 1.0
+        now = self._clock()
+        tracks = (self.source, self.captions)
+        for track in tracks:
+            changed |= track.advance(now)
+        opacity = self._opacity_at(now)
         if opacity <= 0:
             self._clear()
-            opacity, changed = 1.0, True
+            opacity = 1.0
+            changed = True
         if changed or opacity != self._opacity:
             self._opacity = opacity
             self.lay_out()
@@ -141,30 +143,25 @@ class CaptionView(QWidget):
         self.tick()
 
     def fit_block(self, room: QSize, height_px: float) -> QRectF:
-        """Choose the font, which shrinks if the lines would not fit. Returns the block's place in `room`."""
+        """Choose the font, which shrinks if the lines would not fit, and place the block."""
         look = self.look
-        wide, high = (
-            look.columns * COLUMN_EMS + 2 * MARGIN_EMS,
-            ROW_EMS * look.lines * (1 + look.source),
-        )
-        em = max(
-            int(min(height_px * look.size / 1000, room.width() / wide, room.height() / high)), 4
-        )
+        width_ems = look.columns * COLUMN_EMS + 2 * MARGIN_EMS
+        height_ems = ROW_EMS * self._block_rows
+        wanted_px = height_px * look.size / 1000
+        fitting_px = min(room.width() / width_ems, room.height() / height_ems)
+        em = max(int(min(wanted_px, fitting_px)), 4)
         self._font.setPixelSize(em)
-        width, height = wide * em, high * em
-        return QRectF(
-            (room.width() - width) * look.x / 100,
-            (room.height() - height) * look.y / 100,
-            width,
-            height,
-        )
+        width = width_ems * em
+        height = height_ems * em
+        left = (room.width() - width) * look.x / 100
+        top = (room.height() - height) * look.y / 100
+        return QRectF(left, top, width, height)
 
     def lay_out(self) -> None:
-        look, self.rows = self.look, []
+        look = self.look
+        self.rows = []
         if not self._blank:
-            self._add_rows(
-                self.captions, look.colour, self.language, look.lines * (1 + look.source)
-            )
+            self._add_rows(self.captions, look.colour, self.language, self._block_rows)
             if look.source:
                 self._add_rows(self.source, look.source_colour, self._spoken, look.lines)
         if self._notice:
@@ -172,23 +169,39 @@ class CaptionView(QWidget):
             notice.add(0, self._notice, 0)
             notice.advance(0)
             # It stands on whichever side of the captions has more room.
-            end = 0 if look.y >= 50 else look.lines * (1 + look.source) + len(notice.lines)
+            end = 0 if look.y >= 50 else self._block_rows + len(notice.lines)
             self._add_rows(notice, look.source_colour, "", end)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        fading = len(self.source.lines) * self.look.source + len(self.captions.lines)
+        fading = len(self.captions.lines)
+        if self.look.source:
+            fading += len(self.source.lines)
         with QPainter(self) as painter:
             for index, row in enumerate(self.rows):
                 painter.setOpacity(self._opacity if index < fading else 1)
                 painter.fillRect(row.backing, QColor(self.look.backing))
                 row.layout.draw(painter, row.origin)
 
+    @property
+    def _block_rows(self) -> int:
+        return 2 * self.look.lines if self.look.source else self.look.lines
+
+    def _shows(self, lang: str) -> bool:
+        return lang == self.language and not self._blank
+
+    def _shows_source(self) -> bool:
+        return self.look.source and self._spoken != self.language and not self._blank
+
+    def _opacity_at(self, now: float) -> float:
+        if not self.source.lines and not self.captions.lines:
+            return 1.0
+        overdue_s = now - max(self.source.newest_at, self.captions.newest_at) - self.look.fade_s
+        return min(1 - overdue_s / FADE_S, 1)
+
     def _begin_lines(self) -> None:
-        self.source, self.captions = (
-            RollUp(self.look.lines, self._fits),
-            RollUp(self.look.lines, self._fits),
-        )
+        self.source = RollUp(self.look.lines, self._fits)
+        self.captions = RollUp(self.look.lines, self._fits)
 
     def _clear(self) -> None:
         self._pending = ""
@@ -207,52 +220,62 @@ class CaptionView(QWidget):
 
     def _add_rows(self, track: RollUp, colour: str, lang: str, end: int) -> None:
         """Lay out a track's lines, so that its newest stands just above row `end` of the block."""
+        ink = QColor(colour)
+        right_to_left = lang in LANGUAGES and LANGUAGES[lang].right_to_left
         for index, line in enumerate(track.lines, start=end - len(track.lines)):
-            runs = [
-                (piece.text, _CLEAR if piece.hidden else QColor(colour)) for piece in line.pieces
-            ]
+            runs = [(piece.text, _CLEAR if piece.hidden else ink) for piece in line.pieces]
             if track is self.captions and line is track.lines[-1] and not track.behind:
-                faint, text = QColor(colour), line.text
-                faint.setAlphaF(0.5)
-                words = track.words(self._pending)
-                runs += [(word, faint) for word in words if self._fits(text := text + word)]
-            backwards = LANGUAGES[lang].right_to_left if lang in LANGUAGES else False
+                runs += self._pending_runs(line.text, ink)
             font = self._font_for(lang or self.language)
-            self.rows.append(
-                self._row(runs, font, index, backwards or _opens_backwards(line.pieces[0].text))
-            )
+            backwards = right_to_left or _opens_backwards(line.pieces[0].text)
+            self.rows.append(self._row(runs, font, index, backwards))
 
-    def _row(self, runs: list[tuple[str, QColor]], font: QFont, index: int, backwards: bool) -> Row:
+    def _pending_runs(self, text: str, ink: QColor) -> Runs:
+        """As many pending words as fit on the line after `text`."""
+        faint = QColor(ink)
+        faint.setAlphaF(0.5)
+        runs = []
+        for word in self.captions.words(self._pending):
+            text += word
+            if self._fits(text):
+                runs.append((word, faint))
+        return runs
+
+    def _row(self, runs: Runs, font: QFont, index: int, backwards: bool) -> Row:
         layout = QTextLayout("".join(text for text, _ in runs), font)
-        formats: list[QTextLayout.FormatRange] = []
-        for text, colour in runs:
-            part = QTextLayout.FormatRange()
-            part.start, part.length = (
-                sum(each.length for each in formats),
-                len(text.encode("utf-16-le")) // 2,
-            )
-            part.format.setForeground(colour)
-            formats.append(part)
-        layout.setFormats(formats)
+        layout.setFormats(_formats(runs))
         # A line grows away from a fixed edge. Centring it would move every word.
         option = QTextOption(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignAbsolute)
-        option.setTextDirection(
-            Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight
-        )
+        directions = Qt.LayoutDirection
+        option.setTextDirection(directions.RightToLeft if backwards else directions.LeftToRight)
         option.setWrapMode(QTextOption.WrapMode.NoWrap)
         layout.setTextOption(option)
         layout.beginLayout()
         line = layout.createLine()
         layout.endLayout()
-        em, width = self._font.pixelSize(), line.naturalTextWidth()
-        top, bottom = (round(self.block.top() + row * ROW_EMS * em) for row in (index, index + 1))
-        left = (
-            self.block.right() - MARGIN_EMS * em - width
-            if backwards
-            else self.block.left() + MARGIN_EMS * em
-        )
+        em = self._font.pixelSize()
+        width = line.naturalTextWidth()
+        top = round(self.block.top() + index * ROW_EMS * em)
+        bottom = round(self.block.top() + (index + 1) * ROW_EMS * em)
+        if backwards:
+            left = self.block.right() - MARGIN_EMS * em - width
+        else:
+            left = self.block.left() + MARGIN_EMS * em
         backing = QRectF(round(left - 0.35 * em), top, round(width + 0.7 * em), bottom - top)
         return Row(layout, QPointF(left, top + 1.02 * em - line.ascent()), backing)
+
+
+def _formats(runs: Runs) -> list[QTextLayout.FormatRange]:
+    formats = []
+    start = 0
+    for text, colour in runs:
+        part = QTextLayout.FormatRange()
+        part.start = start
+        part.length = len(text.encode("utf-16-le")) // 2  # Qt counts in UTF-16
+        part.format.setForeground(colour)
+        formats.append(part)
+        start += part.length
+    return formats
 
 
 def _opens_backwards(text: str) -> bool:

@@ -12,13 +12,13 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QHeaderView,
     QLabel,
-    QPushButton,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
+from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
 from taf_engine.options import Options
 from taf_engine.text.languages import AUTO
@@ -37,17 +37,16 @@ class GlossaryDialog(QDialog):
         self.resize(620, 460)
         self._current = options
         self._stored: tuple[list[list[str]], str] | None = None
+        """The file's rows and its delimiter, as they were read."""
         self.state = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.table = QTableWidget()
         self.table.horizontalHeader().hide()
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.cellChanged.connect(self._keep_a_free_row)
-        self.save = QPushButton("Save and use", autoDefault=False)
-        self.save.clicked.connect(self._save)
+        self.save = push_button("Save and use", self._save)
         buttons = QHBoxLayout()
-        for text, job in (("Open…", self._open), ("Use none", lambda: self._choose(""))):
-            buttons.addWidget(button := QPushButton(text, autoDefault=False))
-            button.clicked.connect(job)
+        buttons.addWidget(push_button("Open…", self._open))
+        buttons.addWidget(push_button("Use none", lambda: self._choose("")))
         buttons.addStretch()
         buttons.addWidget(self.save)
         layout = QVBoxLayout(self)
@@ -64,7 +63,8 @@ class GlossaryDialog(QDialog):
         return replace(options, source="en") if options.source == AUTO else options
 
     def _fill(self) -> None:
-        options, self._stored = self._options(), None
+        options = self._options()
+        self._stored = None
         rows = [list(dict.fromkeys((options.source, *options.targets)))]
         self.state.setText(
             options.glossary or "The first row names the languages. Type the terms under it."
@@ -86,7 +86,8 @@ class GlossaryDialog(QDialog):
         self.table.setRowCount(max(self.table.rowCount(), row + 2))
 
     def _open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a glossary", filter=_KINDS)[0]:
+        name, _ = QFileDialog.getOpenFileName(self, "Open a glossary", filter=_KINDS)
+        if name:
             self._choose(name)
 
     def _choose(self, name: str) -> None:
@@ -95,33 +96,32 @@ class GlossaryDialog(QDialog):
 
     def _save(self) -> None:
         options = self._options()
-        name = (
-            options.glossary
-            if self._stored
-            else QFileDialog.getSaveFileName(self, "Save", "glossary.csv", _KINDS)[0]
-        )
+        if self._stored:
+            name = options.glossary
+            _, delimiter = self._stored
+        else:
+            name, _ = QFileDialog.getSaveFileName(self, "Save", "glossary.csv", _KINDS)
+            delimiter = "\t" if name.endswith(".tsv") else ","
         try:
             if self._stored and glossary_table(options) != self._stored:
                 raise TafError(
-                    f"Another program has changed {name}. Open it again, so that nothing is overwritten."
+                    f"Another program has changed {name}. "
+                    "Open it again, so that nothing is overwritten."
                 )
             if name:
-                glossary_of(rows := self._rows(), replace(options, glossary=name))
-                write_table(
-                    Path(name),
-                    rows,
-                    self._stored[1] if self._stored else "\t" if name[-4:] == ".tsv" else ",",
-                )
+                rows = self._rows()
+                glossary_of(rows, replace(options, glossary=name))  # which checks them
+                write_table(Path(name), rows, delimiter)
                 self._choose(name)
         except (OSError, TafError) as error:
             self.state.setText(str(error))
 
     def _rows(self) -> list[list[str]]:
+        """The table's text, without empty rows, or empty columns at its end."""
         columns = range(self.table.columnCount())
-        items = (
-            [self.table.item(row, column) for column in columns]
-            for row in range(self.table.rowCount())
-        )
-        rows = [[item.text() if item else "" for item in row] for row in items]
+        rows = []
+        for row in range(self.table.rowCount()):
+            items = [self.table.item(row, column) for column in columns]
+            rows.append([item.text() if item else "" for item in items])
         width = max((column + 1 for row in rows for column in columns if row[column]), default=0)
         return [row[:width] for row in rows if any(row)]

@@ -1,5 +1,6 @@
 """Past runs: the list of journals, and the offer to recover one after a crash."""
 
+import math
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
@@ -64,13 +65,13 @@ class JournalsDialog(QDialog):
         self.list.clear()
         self._runs = past_runs(journal_folder())
         for run in self._runs:
-            QTreeWidgetItem(
-                self.list, [run.name, run.state, f"{-(-run.size // 1000):,} kB", run.opening()[:80]]
-            )
+            size = f"{math.ceil(run.size / 1000):,} kB"
+            QTreeWidgetItem(self.list, [run.name, run.state, size, run.opening()[:80]])
         for column in range(3):
             self.list.resizeColumnToContents(column)
             self.list.setColumnWidth(column, self.list.columnWidth(column) + 24)
-        if first := self.list.topLevelItem(0):
+        first = self.list.topLevelItem(0)
+        if first:
             self.list.setCurrentItem(first)
         self.state.setText(f"They are in {journal_folder()}, and only you can read them.")
         self._enable()
@@ -80,23 +81,25 @@ class JournalsDialog(QDialog):
 
     def _enable(self) -> None:
         count = len(self._chosen())
-        for button in (self.play, self.export, self.delete):
-            button.setEnabled(count == 1 or (count > 1 and button is self.delete))
+        self.play.setEnabled(count == 1)
+        self.export.setEnabled(count == 1)
+        self.delete.setEnabled(count > 0)
 
     def _delete(self) -> None:
-        runs, failure = self._chosen(), ""
+        runs = self._chosen()
         which = f"the journal of {runs[0].name}" if len(runs) == 1 else f"{len(runs)} journals"
-        if (
-            QMessageBox.question(self, "Delete", f"Delete {which} for good?")
-            == QMessageBox.StandardButton.Yes
-        ):
-            for run in runs:
-                try:
-                    run.delete()
-                except TafError as error:
-                    failure = str(error)
-            self.refresh()
-            self.state.setText(failure or self.state.text())
+        answer = QMessageBox.question(self, "Delete", f"Delete {which} for good?")
+        if answer != QMessageBox.StandardButton.Yes:
+            return
+        failure = ""
+        for run in runs:
+            try:
+                run.delete()
+            except TafError as error:
+                failure = str(error)
+        self.refresh()
+        if failure:
+            self.state.setText(failure)
 
 
 class Recovery(QFrame):
@@ -108,17 +111,17 @@ class Recovery(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("notices")
-        self._runs = [
-            run for run in past_runs(journal_folder()) if run.state == "cut off" and run.has_words()
-        ]
+        runs = past_runs(journal_folder())
+        self._runs = [run for run in runs if run.state == "cut off" and run.has_words()]
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.play = push_button("Play", lambda: self.play_asked.emit(self._runs[0].path))
         self.export = push_button("Export…", lambda: self.export_asked.emit(self._runs[0].path))
         self.dismiss = push_button("Dismiss", self._dismiss)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 6, 6)
-        for widget in (self.label, self.play, self.export, self.dismiss):
-            layout.addWidget(widget, stretch=int(widget is self.label))
+        layout.addWidget(self.label, stretch=1)
+        for button in (self.play, self.export, self.dismiss):
+            layout.addWidget(button)
         self._offer()
 
     def _dismiss(self) -> None:

@@ -68,7 +68,8 @@ class LookDialog(QDialog):
     def showEvent(self, event: QShowEvent) -> None:
         """A projector may have been plugged in since the last time."""
         for setting in fields(Look):
-            if isinstance(box := self.editors[setting.name], QComboBox):
+            box = self.editors[setting.name]
+            if isinstance(box, QComboBox):
                 box.clear()
                 for value, label in _CHOICES[setting.metadata["kind"]]().items():
                     box.addItem(label, value)
@@ -76,7 +77,8 @@ class LookDialog(QDialog):
 
     def _editor(self, setting: Field[Any]) -> QWidget:
         take = partial(self._take, setting.name)
-        if limits := setting.metadata.get("limits"):
+        limits = setting.metadata.get("limits")
+        if limits:
             number = QSpinBox(minimum=limits[0], maximum=limits[1])
             number.setKeyboardTracking(False)
             number.valueChanged.connect(take)
@@ -95,11 +97,9 @@ class LookDialog(QDialog):
 
     def _pick_colour(self, name: str) -> None:
         with_alpha = QColorDialog.ColorDialogOption.ShowAlphaChannel
-        if (
-            colour := QColorDialog.getColor(
-                QColor(getattr(self._look, name)), self, "Colour", with_alpha
-            )
-        ).isValid():
+        before = QColor(getattr(self._look, name))
+        colour = QColorDialog.getColor(before, self, "Colour", with_alpha)
+        if colour.isValid():
             self._take(name, colour.name(QColor.NameFormat.HexArgb))
 
     def _take(self, name: str, value: Any) -> None:

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from app.window.dialogs.buttons import push_button
 from app.window.model_jobs import ModelJobs
 from app.window.widgets import theme
 from app.window.widgets.status import Notices, StatusLine
@@ -45,12 +46,8 @@ class ModelsDialog(QDialog):
         self.notices = Notices()
         self.status = StatusLine()
         self.outcome = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.prepare = self._button(
-            "Install what this setup needs", lambda: self.jobs.pull([], self._options())
-        )
-        self.install = self._button(
-            "Install", lambda: self.jobs.pull(self._selected(), self._options())
-        )
+        self.prepare = self._button("Install what this setup needs", self._prepare)
+        self.install = self._button("Install", self._install)
         self.remove = self._button("Remove…", self._remove)
         self.export = self._button("Export…", self._export)
         self.export.setToolTip(
@@ -80,28 +77,22 @@ class ModelsDialog(QDialog):
             job()
             self._enable()
 
-        button = QPushButton(text, autoDefault=False)
-        button.clicked.connect(press)
-        return button
+        return push_button(text, press)
 
     def _lay_out(self) -> None:
         buttons = QHBoxLayout()
-        for button in (
-            self.prepare,
-            self.install,
-            self.remove,
-            self.export,
-            self.bring,
-            self.cancel,
-        ):
+        for button in (self.prepare, self.install, self.remove):
             buttons.addWidget(button)
-        buttons.insertStretch(3)
+        buttons.addStretch()
+        for button in (self.export, self.bring, self.cancel):
+            buttons.addWidget(button)
         layout = QVBoxLayout(self)
         layout.addWidget(
             QLabel("What is installed, and the catalogue for the chosen languages, best first.")
         )
-        for widget in (self.table, self.notices, self.outcome, self.status):
-            layout.addWidget(widget, stretch=int(widget is self.table))
+        layout.addWidget(self.table, stretch=1)
+        for widget in (self.notices, self.outcome, self.status):
+            layout.addWidget(widget)
         layout.addLayout(buttons)
 
     def _fill(self) -> None:
@@ -119,10 +110,8 @@ class ModelsDialog(QDialog):
         return [item.text(0) for item in self.table.selectedItems()]
 
     def _enable(self) -> None:
-        idle, here = (
-            not self.jobs.running,
-            [item.data(0, _HERE) for item in self.table.selectedItems()],
-        )
+        idle = not self.jobs.running
+        here = [item.data(0, _HERE) for item in self.table.selectedItems()]
         self.prepare.setEnabled(idle)
         self.install.setEnabled(idle and bool(here))
         self.remove.setEnabled(idle and bool(here) and all(here))
@@ -131,21 +120,30 @@ class ModelsDialog(QDialog):
         self.cancel.setEnabled(not idle)
         self.status.setVisible(not idle)
 
+    def _prepare(self) -> None:
+        self.jobs.pull([], self._options())
+
+    def _install(self) -> None:
+        self.jobs.pull(self._selected(), self._options())
+
     def _remove(self) -> None:
-        names, answers = self._selected(), QMessageBox.StandardButton
+        names = self._selected()
+        answers = QMessageBox.StandardButton
         question = "Remove the selected models? Getting them back takes a network or a bundle."
-        if (
-            QMessageBox.question(self, "Remove", question, answers.Yes | answers.No, answers.No)
-            == answers.Yes
-        ):
+        answer = QMessageBox.question(
+            self, "Remove", question, answers.Yes | answers.No, answers.No
+        )
+        if answer == answers.Yes:
             self.jobs.remove(names)
 
     def _export(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "Export a bundle", "models.zip", _KINDS)[0]:
+        name, _ = QFileDialog.getSaveFileName(self, "Export a bundle", "models.zip", _KINDS)
+        if name:
             self.jobs.export(Path(name), self._selected())
 
     def _import(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Import a bundle", filter=_KINDS)[0]:
+        name, _ = QFileDialog.getOpenFileName(self, "Import a bundle", filter=_KINDS)
+        if name:
             self.jobs.import_bundle(Path(name))
 
     def _show_end(self, outcome: str) -> None:

@@ -70,23 +70,23 @@ class Captions(QTextEdit):
     def clear(self) -> None:
         super().clear()
         self._sentences.clear()
-        self._open, self._tail, self._following = 0, "", True
+        self._open = 0
+        self._tail = ""
+        self._following = True
 
     def withdraw_last(self) -> None:
-        if (
-            last := next(
-                (key for key in reversed(self._sentences) if self._sentences[key].heard), None
-            )
-        ) is not None:
-            self.withdrawal_asked.emit(last)
+        for number, sentence in reversed(self._sentences.items()):
+            if sentence.heard:
+                self.withdrawal_asked.emit(number)
+                return
 
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        menu, block = self.createStandardContextMenu(), self.cursorForPosition(event.pos()).block()
+        menu = self.createStandardContextMenu()
+        block = self.cursorForPosition(event.pos()).block()
         for number, sentence in self._sentences.items():
             if block in (sentence.source_block, sentence.target_block):
-                menu.addAction(
-                    "Withdraw this sentence", partial(self.withdrawal_asked.emit, number)
-                )
+                withdraw = partial(self.withdrawal_asked.emit, number)
+                menu.addAction("Withdraw this sentence", withdraw)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(event.globalPos())
 
@@ -102,7 +102,8 @@ class Captions(QTextEdit):
             case Pending(number, lang, words):
                 self._sentence(number).pending[lang] = words
             case Tail(text):
-                number, self._tail = self._open, text
+                number = self._open
+                self._tail = text
             case Translated(number):
                 self._open = number + 1
             case Withdrawn(number):
@@ -129,7 +130,8 @@ class Captions(QTextEdit):
             source = cursor.block()
             cursor.insertBlock(_spacing(4), _format(TARGET_PX, theme.COMMITTED))
             self._sentences[number] = _Sentence(source, cursor.block())
-            if older := self._sentences.get(number - 2):
+            older = self._sentences.get(number - 2)
+            if older:
                 older.earlier = True
                 self._draw(older)
         return self._sentences[number]
@@ -144,16 +146,15 @@ class Captions(QTextEdit):
         pieces: Pieces = []
         for lang in sorted(sentence.pending):
             if len(sentence.pending) > 1:
-                pieces.append(
-                    ("\u2028" * bool(pieces) + f"{lang.upper()}  ", _format(SOURCE_PX, theme.FAINT))
-                )
-            pieces += _in_language(
-                _target(sentence.committed.get(lang, ""), sentence.pending[lang], colour), lang
-            )
+                line_break = "\u2028" if pieces else ""
+                pieces.append((f"{line_break}{lang.upper()}  ", _format(SOURCE_PX, theme.FAINT)))
+            target = _target(sentence.committed.get(lang, ""), sentence.pending[lang], colour)
+            pieces += _in_language(target, lang)
         _fill(sentence.target_block, pieces)
 
     def _remove(self, number: int) -> None:
-        if not (sentence := self._sentences.pop(number, None)):
+        sentence = self._sentences.pop(number, None)
+        if not sentence:
             return
         # The blocks stay, hidden: deleting one would hand its neighbour's text to another block.
         for block in (sentence.source_block, sentence.target_block):
@@ -182,8 +183,9 @@ def _target(committed: str, pending: tuple[PendingWord, ...], colour: QColor) ->
 
 
 def _in_language(pieces: Pieces, lang: str) -> Pieces:
-    for _, style in pieces if fonts.regional(lang) else ():
-        style.setFontFamilies(fonts.families(lang))
+    if fonts.regional(lang):
+        for _, style in pieces:
+            style.setFontFamilies(fonts.families(lang))
     return pieces
 
 

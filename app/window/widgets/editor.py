@@ -28,7 +28,9 @@ class Editor(QPlainTextEdit):
             super().insertFromMimeData(source)
 
     def _report(self) -> None:
-        # Qt also signals each key that goes to an input method, whose unconfirmed text is not in the document.
-        if (text := self.toPlainText()) != self._confirmed:
+        # Qt also signals each key that goes to an input method, whose unconfirmed text is not in
+        # the document.
+        text = self.toPlainText()
+        if text != self._confirmed:
             self._confirmed = text
             self.edited.emit(text)

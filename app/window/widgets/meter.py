@@ -23,7 +23,8 @@ class LevelMeter(QWidget):
     def show_level(self, peak: float) -> None:
         """Rises at once and falls a bar at a time, so that the eye can follow it."""
         decibels = 20 * math.log10(max(peak, 1e-9))
-        lit = max(min(math.ceil(BARS * (1 + decibels / RANGE_DB)), BARS), self.lit - 1, 0)
+        reached = min(math.ceil(BARS * (1 + decibels / RANGE_DB)), BARS)
+        lit = max(reached, self.lit - 1, 0)
         if lit != self.lit:
             self.lit = lit
             self.update()

@@ -39,9 +39,10 @@ class PlayerBar(QWidget):
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(8)
         for action in (self.back, self.play, self.forward):
-            layout.addWidget(button := QToolButton())
+            button = QToolButton()
             button.setDefaultAction(action)
             button.setMinimumWidth(68)
+            layout.addWidget(button)
         for widget in (self.slider, self.time, self.speed):
             layout.addWidget(widget)
         self.hide()
@@ -49,7 +50,7 @@ class PlayerBar(QWidget):
     def show_place(
         self, now_s: float, end_s: float, playing: bool, computed_s: float | None
     ) -> None:
-        """`computed_s` is how far the models have come, while they work their way to a new place."""
+        """`computed_s` is how far the models have come, while they work towards a new place."""
         self.play.setText("Pause" if playing else "Play")
         if self.slider.isSliderDown():
             now_s = self.slider.sliderPosition() / TICKS_PER_S
@@ -63,9 +64,8 @@ class PlayerBar(QWidget):
     def _action(self, text: str, meaning: str, keys: str) -> QAction:
         action = QAction(text, self)
         action.setShortcut(QKeySequence(keys))
-        action.setToolTip(
-            f"{meaning} ({action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)})"
-        )
+        native = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+        action.setToolTip(f"{meaning} ({native})")
         return action
 
 
@@ -73,7 +73,6 @@ class _Slider(QSlider):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         """A click goes straight to its place."""
         place = round(event.position().x())
-        self.setSliderPosition(
-            QStyle.sliderValueFromPosition(0, self.maximum(), place, self.width())
-        )
+        ticks = QStyle.sliderValueFromPosition(0, self.maximum(), place, self.width())
+        self.setSliderPosition(ticks)
         super().mousePressEvent(event)

@@ -36,9 +36,9 @@ class SetupMenu(QMenu):
         self.save(name)
 
     def _save_as(self) -> None:
-        if name := " ".join(
-            QInputDialog.getText(self._button, "Save the settings", "Name")[0].split()
-        )[:40]:
+        typed, _ = QInputDialog.getText(self._button, "Save the settings", "Name")
+        name = " ".join(typed.split())[:40]
+        if name:
             self.save(name)
 
     def _delete(self) -> None:

@@ -78,8 +78,12 @@ class StatusLine(QWidget):
         self._bar.hide()
 
     def show_journal(self, path: Path | None, kept: bool) -> None:
-        place = self.journal.fontMetrics().elidedText(str(path), Qt.TextElideMode.ElideMiddle, 480)
-        self.journal.setText(f"Journal: {place}" if path else "" if kept else "No journal is kept")
+        if path:
+            metrics = self.journal.fontMetrics()
+            place = metrics.elidedText(str(path), Qt.TextElideMode.ElideMiddle, 480)
+            self.journal.setText(f"Journal: {place}")
+        else:
+            self.journal.setText("" if kept else "No journal is kept")
 
     def show_event(self, event: Event) -> None:
         match event:
@@ -89,12 +93,10 @@ class StatusLine(QWidget):
                 self._bar.setValue(round(100 * (fraction or 0)))
                 self._bar.show()
             case Lag(seconds, shed):
-                self.lag.setText(
-                    f"Lag {seconds:.1f} s" + (f"  ·  using {shed} to keep up" if shed else "")
-                )
+                shedding = f"  ·  using {shed} to keep up" if shed else ""
+                self.lag.setText(f"Lag {seconds:.1f} s{shedding}")
                 self.lag.setProperty("shedding", bool(shed))
                 self.lag.style().polish(self.lag)
             case Ready(models, device):
-                self.show_text(
-                    "  ·  ".join([f"Live on the {'CPU' if device == 'cpu' else 'GPU'}", *models])
-                )
+                processor = "CPU" if device == "cpu" else "GPU"
+                self.show_text("  ·  ".join([f"Live on the {processor}", *models]))

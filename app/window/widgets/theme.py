@@ -16,3 +16,15 @@ def shaded(colour: QColor, support: float) -> QColor:
     shade = QColor(colour)
     shade.setAlphaF(0.35 + 0.65 * support)
     return shade
+
+
+def mixed(under: QColor, over: QColor, share: float) -> QColor:
+    """The opaque colour that a `share` of one colour gives on top of another."""
+
+    def mix(low: int, high: int) -> int:
+        return round(low + share * (high - low))
+
+    red = mix(under.red(), over.red())
+    green = mix(under.green(), over.green())
+    blue = mix(under.blue(), over.blue())
+    return QColor(red, green, blue)
