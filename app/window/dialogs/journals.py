@@ -1,6 +1,6 @@
 """Past runs: the list of journals, and the offer to recover one after a crash."""
 
-from collections.abc import Callable
+import math
 from contextlib import suppress
 
 from PySide6.QtCore import Qt, Signal
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QLabel,
     QMessageBox,
-    QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
     QVBoxLayout,
@@ -20,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from app.folders import journal_folder
+from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
 from taf_engine.transcripts.journal import PastRun, append, past_runs
 
@@ -42,16 +42,16 @@ class JournalsDialog(QDialog):
         self.list.setHeaderLabels(["Began", "State", "Size", "First words"])
         self.list.setSelectionMode(QTreeWidget.SelectionMode.ExtendedSelection)
         self._runs: list[PastRun] = []
-        self.play = _button("Play", lambda: self.play_asked.emit(self._chosen()[0].path))
-        self.export = _button("Export…", lambda: self.export_asked.emit(self._chosen()[0].path))
-        self.delete = _button("Delete…", self._delete)
+        self.play = push_button("Play", lambda: self.play_asked.emit(self._chosen()[0].path))
+        self.export = push_button("Export…", lambda: self.export_asked.emit(self._chosen()[0].path))
+        self.delete = push_button("Delete…", self._delete)
         self.list.itemSelectionChanged.connect(self._enable)
         self.list.itemActivated.connect(self.play.click)
         buttons = QHBoxLayout()
         for button in (self.play, self.export, self.delete):
             buttons.addWidget(button)
         buttons.addStretch()
-        buttons.addWidget(_button("Close", self.hide))
+        buttons.addWidget(push_button("Close", self.hide))
         layout = QVBoxLayout(self)
         for widget in (self.keep, self.list, self.state):
             layout.addWidget(widget)
@@ -65,13 +65,13 @@ class JournalsDialog(QDialog):
         self.list.clear()
         self._runs = past_runs(journal_folder())
         for run in self._runs:
-            QTreeWidgetItem(
-                self.list, [run.name, run.state, f"{-(-run.size // 1000):,} kB", run.opening()[:80]]
-            )
+            size = f"{math.ceil(run.size / 1000):,} kB"
+            QTreeWidgetItem(self.list, [run.name, run.state, size, run.opening()[:80]])
         for column in range(3):
             self.list.resizeColumnToContents(column)
             self.list.setColumnWidth(column, self.list.columnWidth(column) + 24)
-        if first := self.list.topLevelItem(0):
+        first = self.list.topLevelItem(0)
+        if first:
             self.list.setCurrentItem(first)
         self.state.setText(f"They are in {journal_folder()}, and only you can read them.")
         self._enable()
@@ -81,23 +81,25 @@ class JournalsDialog(QDialog):
 
     def _enable(self) -> None:
         count = len(self._chosen())
-        for button in (self.play, self.export, self.delete):
-            button.setEnabled(count == 1 or (count > 1 and button is self.delete))
+        self.play.setEnabled(count == 1)
+        self.export.setEnabled(count == 1)
+        self.delete.setEnabled(count > 0)
 
     def _delete(self) -> None:
-        runs, failure = self._chosen(), ""
+        runs = self._chosen()
         which = f"the journal of {runs[0].name}" if len(runs) == 1 else f"{len(runs)} journals"
-        if (
-            QMessageBox.question(self, "Delete", f"Delete {which} for good?")
-            == QMessageBox.StandardButton.Yes
-        ):
-            for run in runs:
-                try:
-                    run.delete()
-                except TafError as error:
-                    failure = str(error)
-            self.refresh()
-            self.state.setText(failure or self.state.text())
+        answer = QMessageBox.question(self, "Delete", f"Delete {which} for good?")
+        if answer != QMessageBox.StandardButton.Yes:
+            return
+        failure = ""
+        for run in runs:
+            try:
+                run.delete()
+            except TafError as error:
+                failure = str(error)
+        self.refresh()
+        if failure:
+            self.state.setText(failure)
 
 
 class Recovery(QFrame):
@@ -109,17 +111,17 @@ class Recovery(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("notices")
-        self._runs = [
-            run for run in past_runs(journal_folder()) if run.state == "cut off" and run.has_words()
-        ]
+        runs = past_runs(journal_folder())
+        self._runs = [run for run in runs if run.state == "cut off" and run.has_words()]
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
-        self.play = _button("Play", lambda: self.play_asked.emit(self._runs[0].path))
-        self.export = _button("Export…", lambda: self.export_asked.emit(self._runs[0].path))
-        self.dismiss = _button("Dismiss", self._dismiss)
+        self.play = push_button("Play", lambda: self.play_asked.emit(self._runs[0].path))
+        self.export = push_button("Export…", lambda: self.export_asked.emit(self._runs[0].path))
+        self.dismiss = push_button("Dismiss", self._dismiss)
         layout = QHBoxLayout(self)
         layout.setContentsMargins(14, 6, 6, 6)
-        for widget in (self.label, self.play, self.export, self.dismiss):
-            layout.addWidget(widget, stretch=int(widget is self.label))
+        layout.addWidget(self.label, stretch=1)
+        for button in (self.play, self.export, self.dismiss):
+            layout.addWidget(button)
         self._offer()
 
     def _dismiss(self) -> None:
@@ -134,9 +136,3 @@ class Recovery(QFrame):
             )
         else:
             self.hide()
-
-
-def _button(text: str, action: Callable[[], object]) -> QPushButton:
-    button = QPushButton(text, autoDefault=False)
-    button.clicked.connect(lambda: action())
-    return button
