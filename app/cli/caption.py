@@ -14,7 +14,7 @@ from app.outputs.fan_out import Outputs
 from app.outputs.output import Plan
 from taf_engine.errors import TafError
 from taf_engine.events import Event, Notice, Ready
-from taf_engine.live.run import Controls
+from taf_engine.live.controls import Controls
 from taf_engine.live.session import Input, Session
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options

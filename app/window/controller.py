@@ -14,13 +14,13 @@ from app.devices.microphone import find_input
 from app.outputs.fan_out import Outputs
 from app.outputs.output import Plan
 from taf_engine.events import Event, Withdrawn
+from taf_engine.live.controls import Controls
 from taf_engine.live.files import open_input
 from taf_engine.live.inputs.audio import AudioInput
 from taf_engine.live.inputs.capture import Capture
 from taf_engine.live.inputs.keyboard import KeyboardInput
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
-from taf_engine.live.run import Controls
 from taf_engine.live.session import PREVIEW_WORDS, Input, Session, in_background
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options

@@ -13,18 +13,12 @@ from taf_engine.errors import TafError
 from taf_engine.events import Event, Notice
 from taf_engine.live.session import in_background
 from taf_engine.transcripts.exports import SUFFIXES, check_apart, export, files_for
+from taf_engine.transcripts.formats import FORMATS
 from taf_engine.transcripts.journal import read_journal
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.timing import RATES, WORDS_PER_MINUTE
 
-KINDS = {
-    "SubRip subtitles (*.srt)": ".srt",
-    "WebVTT subtitles (*.vtt)": ".vtt",
-    "ASS subtitles (*.ass)": ".ass",
-    "Text (*.txt)": ".txt",
-    "Both languages side by side (*.html)": ".html",
-    "Log for OmniSTEval (*.log)": ".log",
-}
+KINDS = {row.label: suffix for suffix, row in FORMATS.items()}
 
 
 class Files(QObject):

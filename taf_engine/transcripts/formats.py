@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from taf_engine.transcripts.talk import Talk
-from taf_engine.transcripts.timing import clock
 from taf_engine.transcripts.write.ass import ass
 from taf_engine.transcripts.write.lag_log import lag_log
 from taf_engine.transcripts.write.page import page
@@ -13,7 +12,7 @@ from taf_engine.transcripts.write.srt import srt
 from taf_engine.transcripts.write.text import text
 from taf_engine.transcripts.write.webvtt import vtt
 
-__all__ = ["FORMATS", "WRITERS", "Format", "ass", "clock", "page", "srt", "text", "vtt"]
+__all__ = ["FORMATS", "Format", "ass", "page", "srt", "text", "vtt"]
 
 
 @dataclass(frozen=True)
@@ -38,6 +37,3 @@ FORMATS = {
     ".log": Format("Log for OmniSTEval (*.log)", lag_log, takes_path=True),
 }
 """By suffix, in the order in which a file dialog offers them."""
-
-WRITERS = {suffix: row.write for suffix, row in FORMATS.items() if not row.takes_path}
-"""The writers that need only a talk and a language."""

@@ -31,7 +31,7 @@ from taf_engine.live.inputs import audio
 from taf_engine.live.journalling import Journal
 from taf_engine.models.loader import Loader
 from taf_engine.speech.gate import Gate
-from taf_engine.transcripts.formats import WRITERS
+from taf_engine.transcripts.formats import FORMATS
 from taf_engine.transcripts.journal import append, past_runs, read_journal
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, of, scripted_models
@@ -256,4 +256,6 @@ def test_no_damage_to_a_journal_gives_a_traceback(edits):
     Path("log.jsonl").write_text("\n".join(map(json.dumps, entries)))
     talk = Talk.of(read_journal(Path("log.jsonl")))
     assert set(talk.languages) <= {"de"}
-    assert all(isinstance(write(talk, "de").encode(), bytes) for write in WRITERS.values())
+    assert all(
+        isinstance(row.content(talk, "de", Path("out")).encode(), bytes) for row in FORMATS.values()
+    )

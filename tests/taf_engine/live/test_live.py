@@ -9,11 +9,11 @@ from app.cli.commands.doctor import verdict
 from taf_engine.engine import Engine
 from taf_engine.errors import TafError
 from taf_engine.events import Committed, Lag, Notice, Ready, Translated
+from taf_engine.live.controls import Controls
 from taf_engine.live.governor import Governor
 from taf_engine.live.inputs import audio
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
-from taf_engine.live.run import Controls
 from taf_engine.live.session import Session
 from taf_engine.live.supervision import Supervisor
 from taf_engine.options import Options

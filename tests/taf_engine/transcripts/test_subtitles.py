@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from playwright.sync_api import sync_playwright
 
 from taf_engine.events import Committed, Heard, Ready, Spoken, TimedWord, Withdrawn
+from taf_engine.live.controls import Controls
 from taf_engine.live.inputs import audio
-from taf_engine.live.run import Controls
 from taf_engine.live.session import Session
 from taf_engine.options import Options
 from taf_engine.speech import recording
