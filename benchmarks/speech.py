@@ -8,7 +8,6 @@ runs from the end of a word that was heard right to its `heard` event. "Last com
 end of speech to the last translated word. The last row pools the words of all recordings.
 """
 
-import argparse
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -17,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 from alignment import compare, heard_words, read_events, read_sound, right_words, word_ends
+from common import command_line
 from faster_whisper import WhisperModel
 from huggingface_hub import hf_hub_download
 from transformers.models.whisper.english_normalizer import EnglishTextNormalizer
@@ -104,9 +104,7 @@ def print_row(name: str, result: Score) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
+    parser = command_line(__doc__)
     parser.add_argument("recordings", nargs="+", type=Path)
     parser.add_argument("--logs", type=Path, required=True, help="the folder of NAME.jsonl")
     parser.add_argument("--whole-file", metavar="MODEL", help="a faster-whisper model or folder")
