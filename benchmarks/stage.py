@@ -19,9 +19,11 @@ import time
 from bisect import bisect_left
 from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
 import aiohttp
 import numpy as np
@@ -70,31 +72,41 @@ def watch(feed: str, viewers: int, first_sentence: int) -> list[Arrivals]:
 
 
 class Commits:
-    """When the engine made each commit."""
+    """When the engine made each commit, which is before it waits for the window's thread."""
 
     def __init__(self, lang: str) -> None:
         self.ready = False
         self._lang = lang
         self._texts: dict[int, str] = defaultdict(str)
+        self._made_at: dict[int, float] = {}
         self._commits: list[tuple[int, int, float]] = []
-        self._clock_began = float("inf")
 
-    def take(self, event: Event, t: float, *_: object) -> None:
-        self.ready |= isinstance(event, Ready)
-        if isinstance(event, Committed) and event.lang == self._lang:
-            # The event that waited least for the window shows best when `t` was zero.
-            self._clock_began = min(self._clock_began, time.monotonic() - t)
+    def stamping(self) -> AbstractContextManager[object]:
+        """An event carries no time, so note when each is made."""
+        make = Committed.__init__
+
+        def stamp(event: Committed, *values: Any, **named: Any) -> None:
+            make(event, *values, **named)
+            self._made_at[id(event)] = time.monotonic()
+
+        return patch.object(Committed, "__init__", stamp)
+
+    def take(self, event: Event) -> None:
+        if isinstance(event, Ready):
+            self.ready = True
+        elif isinstance(event, Committed) and event.lang == self._lang:
             self._texts[event.sentence] += event.text
-            self._commits.append((event.sentence, len(self._texts[event.sentence].lstrip()), t))
+            length = len(self._texts[event.sentence].lstrip())
+            self._commits.append((event.sentence, length, self._made_at.pop(id(event))))
 
     def delays_ms(self, arrivals: Arrivals) -> list[float]:
         delays = []
-        for sentence, length, t in self._commits:
+        for sentence, length, made_at in self._commits:
             messages = arrivals[sentence]
             index = bisect_left(messages, (length, 0.0))
             if index == len(messages):
                 raise SystemExit("A viewer missed a commit.")
-            delays.append(1000 * (messages[index][1] - self._clock_began - t))
+            delays.append(1000 * (messages[index][1] - made_at))
         return delays
 
 
@@ -223,9 +235,12 @@ def measure(recording: Path, viewers: int, history: int, given: dict[str, Any]) 
     press(window, "Blank")
     overlay = OverlayWatch(show_overlay(window))
     commits = Commits(options.target.partition(",")[0])
-    controller.timed.connect(commits.take)
+    controller.happened.connect(commits.take)
 
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with (
+        ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process,
+        commits.stamping(),
+    ):
         try:
             process.submit(int).result()  # so that it has started before the viewers are due
             watching = process.submit(watch, feed, viewers, history)
