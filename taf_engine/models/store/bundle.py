@@ -25,7 +25,9 @@ SOURCE = "source"
 """The folder, within a model's own, for weights that torch reads."""
 CARRIED = re.compile(
     r"[\w-][\w.-]{0,100}\.(json|model|onnx|spm|txt|weights)"
-    rf"|{SOURCE}/((generation_)?config\.json|model[\w.-]{{0,60}}\.safetensors|model\.safetensors\.index\.json)",
+    rf"|{SOURCE}/(generation_)?config\.json"
+    rf"|{SOURCE}/model[\w.-]{{0,60}}\.safetensors"
+    rf"|{SOURCE}/model\.safetensors\.index\.json",
     re.ASCII,
 )
 """The files that a bundle may hold. None is a program or a pickle."""
@@ -39,15 +41,19 @@ def export(path: Path, models: Sequence[Stored], overwrite: bool, emit: Emit) ->
     if path.exists() and not overwrite:
         raise TafError(f"{path} exists. Add --overwrite to replace it.")
     with tempfile.TemporaryDirectory(prefix=".taf-export-", dir=path.parent) as scratch:
-        with zipfile.ZipFile(partial := Path(scratch, "bundle"), "w") as archive:
+        partial = Path(scratch, "bundle")
+        with zipfile.ZipFile(partial, "w") as archive:
             packed = [
                 _pack(archive, number, model, Path(scratch), emit)
                 for number, model in enumerate(models)
             ]
-            index = {"format": FORMAT, "conversion": installs.CONVERSION, "models": packed}
-            archive.writestr(
-                INDEX, json.dumps({**index, "passed_over": list(passed_over.reasons())}, indent=1)
-            )
+            index = {
+                "format": FORMAT,
+                "conversion": installs.CONVERSION,
+                "models": packed,
+                "passed_over": list(passed_over.reasons()),
+            }
+            archive.writestr(INDEX, json.dumps(index, indent=1))
         partial.replace(path)
 
 
@@ -75,8 +81,11 @@ def progress(text: str, total: int, emit: Emit) -> Callable[[int], None]:
 def _pack(
     archive: zipfile.ZipFile, number: int, model: Stored, scratch: Path, emit: Emit
 ) -> dict[str, Any]:
-    emit(Progress(text := f"Exporting {model.name}"))
-    if not (manifest := installs.read_manifest(model.folder)):
+    """Add a model's files to the archive, and return its entry in the index."""
+    text = f"Exporting {model.name}"
+    emit(Progress(text))
+    manifest = installs.read_manifest(model.folder)
+    if not manifest:
         raise TafError(
             f"{model.name} is damaged. Install it again with taf models pull, or remove it."
         )
@@ -84,13 +93,12 @@ def _pack(
     del files[installs.MANIFEST]
     # A chat template is a program, and is read only in converting.
     required = [name for name in manifest["files"] if name in files and not name.endswith(".jinja")]
-    if strange := [name for name in required if not CARRIED.fullmatch(name)]:
+    strange = [name for name in required if not CARRIED.fullmatch(name)]
+    if strange:
         raise TafError(f"Cannot export {model.name}: a bundle may not hold its file {strange[0]}.")
     if manifest["runtime"] != "onnx":
-        weights = {
-            f"{SOURCE}/{path.name}": path
-            for path in _weights(model.folder / manifest["source"], scratch)
-        }
+        paths = _weights(model.folder / manifest["source"], scratch)
+        weights = {f"{SOURCE}/{path.name}": path for path in paths}
         files |= weights
         required += filter(CARRIED.fullmatch, weights)
     files = {name: path for name, path in files.items() if CARRIED.fullmatch(name)}
@@ -102,17 +110,14 @@ def _pack(
             archive.open(f"{number}/{name}", "w", force_zip64=True) as target,
         ):
             checksums[name] = copy(source, target, advance)
-    facts = {
-        key: value
-        for key, value in manifest.items()
-        if key not in ("source", "files", "imported_as")
-    }
+    local = ("source", "files", "imported_as")
+    facts = {key: value for key, value in manifest.items() if key not in local}
     identity = {"name": model.name, "role": model.role, "form": model.form}
     return {**identity, "facts": facts, "required": required, "sha256": checksums}
 
 
 def _weights(source: Path, scratch: Path) -> Iterator[Path]:
-    """The files that torch loads. Weights that came as pickles, as opus-mt's do, travel as safetensors."""
+    """The files that torch loads. Pickles, such as opus-mt's, travel as safetensors."""
     yield from sorted(source.iterdir())
     if any(source.glob(SAFETENSORS)):
         return
@@ -125,15 +130,12 @@ def _weights(source: Path, scratch: Path) -> Iterator[Path]:
     for shard in shards:
         tensors = read_pickle(shard)
         file = scratch / shard.with_suffix(".safetensors").name.removeprefix("pytorch_")
-        save_file(
-            {key: tensor.contiguous().clone() for key, tensor in tensors.items()},
-            file,
-            {"format": "pt"},
-        )
+        untied = {key: tensor.contiguous().clone() for key, tensor in tensors.items()}
+        save_file(untied, file, {"format": "pt"})
+        del untied  # or it would stay in memory beside the next shard
         places |= dict.fromkeys(tensors, file.name)
         yield file
     if len(shards) > 1:
-        (index := scratch / "model.safetensors.index.json").write_text(
-            json.dumps({"metadata": {}, "weight_map": places})
-        )
+        index = scratch / "model.safetensors.index.json"
+        index.write_text(json.dumps({"metadata": {}, "weight_map": places}))
         yield index

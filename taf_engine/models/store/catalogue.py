@@ -1,4 +1,7 @@
-"""Which models to try for a run, and what is known about each. `catalogue.toml` explains the fields."""
+"""Which models to try for a run, and what is known about each.
+
+`catalogue.toml` explains the fields.
+"""
 
 import tomllib
 from collections.abc import Sequence
@@ -30,8 +33,8 @@ class Entry:
     def suits(self, source: str, target: str) -> bool:
         if self.pairs:
             return any(pair[3:] == target and source in (pair[:2], AUTO) for pair in self.pairs)
-        needed = {source, target if self.role == "mt" else source} - {AUTO}
-        return not self.languages or needed <= set(self.languages)
+        needed = {source, target} if self.role == "mt" else {source}
+        return not self.languages or needed - {AUTO} <= set(self.languages)
 
 
 @cache
@@ -39,11 +42,14 @@ def entries() -> tuple[Entry, ...]:
     """One for each model, best first within each role."""
     tables = tomllib.loads(Path(__file__).with_name("catalogue.toml").read_text("utf-8"))
     found = []
-    for entry in (Entry(role=role, **table) for role in tables for table in tables[role]):
-        each_pair = [
-            replace(entry, id=entry.id.format(pair=pair), pairs=[pair]) for pair in entry.pairs
-        ]
-        found += each_pair if "{pair}" in entry.id else [entry]
+    for role in tables:
+        for table in tables[role]:
+            entry = Entry(role=role, **table)
+            if "{pair}" not in entry.id:
+                found.append(entry)
+                continue
+            for pair in entry.pairs:
+                found.append(replace(entry, id=entry.id.format(pair=pair), pairs=[pair]))
     return tuple(found)
 
 
@@ -52,7 +58,7 @@ def find(name: str) -> Entry | None:
 
 
 def candidates(role: str, options: Options, machine: str) -> list[str]:
-    """The catalogue's models for a role ("asr", "lm" or "mt") on a "cpu" or "gpu" machine, best first."""
+    """The models for a role ("asr", "lm" or "mt") on a "cpu" or "gpu" machine, best first."""
     return [
         entry.id
         for entry in entries()
@@ -64,22 +70,21 @@ def candidates(role: str, options: Options, machine: str) -> list[str]:
 
 
 def check_named(role: str, name: str, options: Options, emit: Emit) -> None:
-    """Before a model that the user named is downloaded: refuse a pair that it lacks, and say what else to know."""
-    if not (entry := find(name)):
+    """Before a named model is downloaded: refuse a pair that it lacks, and give any warnings."""
+    entry = find(name)
+    if not entry:
         return
     if entry.role == role and not entry.suits(options.source, options.target):
         if role == "lm":
             spoken = language(options.source).name
-            emit(
-                Notice(
-                    f"{name} was not made for {spoken}, so its futures will be poor. Leave --lm out for a better."
-                )
-            )
+            warning = f"{name} was not made for {spoken}, so its futures will be poor."
+            emit(Notice(f"{warning} Leave --lm out for a better."))
         elif not entry.tries_others:
             raise unsupported(name, options)
     warn_of_licence(name, emit)
 
 
 def warn_of_licence(name: str, emit: Emit) -> None:
-    if (entry := find(name)) and entry.non_commercial:
+    entry = find(name)
+    if entry and entry.non_commercial:
         emit(Notice(f"{name} is for non-commercial use only ({entry.licence})."))

@@ -3,22 +3,25 @@
 import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from taf_engine import policies
 from taf_engine.addresses import is_address
 from taf_engine.errors import TafError
-from taf_engine.events import Emit, Notice, Progress
+from taf_engine.events import Emit, Notice
 from taf_engine.models.store import catalogue, gpu_fit, installs, inventory, passed_over
+from taf_engine.models.store.announcer import Announcer
 from taf_engine.models.store.catalogue import PURPOSES
-from taf_engine.models.store.inventory import size_in_words
+from taf_engine.models.store.installs import Installed, Unavailable
 from taf_engine.options import Options
 from taf_engine.text.languages import language
 
 type Use = tuple[str, str]
 """A role, and the language that its model writes."""
-NOT_IN_BUNDLE = "it was not in the imported bundle"
+type Candidates = dict[Use, list[str]]
+"""The names of the models for each use, best first."""
+
 HOW_TO_RETRY = "To try again, use Stage → Models, or taf models pull."
 
 
@@ -30,167 +33,144 @@ class NoneAvailable(TafError):
         self.tried = tried
 
 
-@dataclass(frozen=True)
 class Chooser:
-    options: Options
-    device: str
-    emit: Emit
-    retry: bool = False
-    """Whether to try the hub again for models that were passed over."""
-    _sizes: dict[str, int | None] = field(default_factory=dict)
-    """What the hub has said of each download."""
-    _announced: set[str] = field(default_factory=set)
+    def __init__(self, options: Options, device: str, emit: Emit, retry: bool = False) -> None:
+        """With `retry`, the hub is asked again for models that were passed over."""
+        self._options = options
+        self._device = device
+        self._emit = emit
+        self._retry = retry
+        self._form = "torch" if device != "cpu" or options.precision == "float32" else "int8"
+        self._announcer = Announcer(self._is_here, emit)
 
-    def for_run(self, speech: bool) -> dict[Use, installs.Installed]:
-        """The models of a run. There is no language model if a server stands in, or if none can be had."""
-        options = self.options
+    def for_run(self, speech: bool) -> dict[Use, Installed]:
+        """The models of a run.
+
+        There is no language model if a server stands in, or if none can be had.
+        """
+        options = self._options
         uses = [("mt", target) for target in options.targets if target in options.translated]
-        wanted = {
-            "lm": policies.uses_futures(options) and not is_address(options.lm),
-            "asr": speech,
-        }
-        return self.take(uses + [(role, options.source) for role in wanted if wanted[role]])
+        if policies.uses_futures(options) and not is_address(options.lm):
+            uses.append(("lm", options.source))
+        if speech:
+            uses.append(("asr", options.source))
+        return self.take(uses)
 
-    def take(self, uses: Sequence[Use]) -> dict[Use, installs.Installed]:
-        """For each use the model that the user named, or else the catalogue's best, installed first if need be."""
-        chosen: dict[Use, installs.Installed] = {}
-        named = {use: name for use in uses if (name := getattr(self.options, use[0]))}
-        for (role, target), name in named.items():
-            catalogue.check_named(role, name, replace(self.options, target=target), self.emit)
-        machine = "cpu" if self.device == "cpu" else "gpu"
-        ranked = {
-            use: catalogue.candidates(use[0], replace(self.options, target=use[1]), machine)
-            for use in uses
-            if use not in named
-        }
-        # On a GPU the others depend on how much memory the named models take, which their files tell.
-        known = {use: [name] for use, name in named.items()} | (
-            self._worth_trying(ranked) if machine == "cpu" else {}
-        )
-        self.announce_downloads((role, names) for (role, _), names in known.items())
-        for use in named:
-            chosen[use] = self._named(use[0], list(chosen.values()))
-        if ranked and machine == "gpu":
+    def take(self, uses: Sequence[Use]) -> dict[Use, Installed]:
+        """For each use, the model that the user named, or else the catalogue's best.
+
+        Each is installed first if need be.
+        """
+        on_cpu = self._device == "cpu"
+        named: Candidates = {}
+        ranked: Candidates = {}
+        for role, target in dict.fromkeys(uses):
+            options = replace(self._options, target=target)
+            name = getattr(options, role)
+            if name:
+                catalogue.check_named(role, name, options, self._emit)
+                named[role, target] = [name]
+            else:
+                machine = "cpu" if on_cpu else "gpu"
+                ranked[role, target] = catalogue.candidates(role, options, machine)
+
+        # On a GPU the others depend on the memory that the named ones take, which their files tell.
+        self._announce(named | self._worth_trying(ranked) if on_cpu else named)
+        chosen: dict[Use, Installed] = {}
+        for role, target in named:
+            chosen[role, target] = self._named(role, list(chosen.values()))
+        if ranked and not on_cpu:
             ranked = self._fitting(ranked, list(chosen.values()))
-            self.announce_downloads(
-                (role, names) for (role, _), names in self._worth_trying(ranked).items()
-            )
-        for use, names in ranked.items():
+            self._announce(self._worth_trying(ranked))
+
+        for (role, target), names in ranked.items():
             try:
-                chosen[use] = self.best_available(use[0], names)
+                chosen[role, target] = self.best_available(role, names)
             except NoneAvailable as error:
-                if use[0] != "lm":
+                if role != "lm":
                     raise
                 self._do_without_futures(error.tried)
         return {use: chosen[use] for use in uses if use in chosen}
 
-    def best_available(self, role: str, names: Sequence[str]) -> installs.Installed:
-        """The first of `names` that can be had. The choice is remembered, so that later runs need no network."""
+    def best_available(self, role: str, names: Sequence[str]) -> Installed:
+        """The first of `names` that can be had.
+
+        The choice is remembered, so that later runs need no network.
+        """
         skipped = self._skipped(role, names)
-        failures: list[installs.Unavailable] = []
-        for name in (name for name in names if name not in skipped):
+        failures: list[Unavailable] = []
+        for name in names:
+            if name in skipped:
+                continue
             try:
                 model = self.obtain(role, name)
-            except installs.Unavailable as error:
+            except Unavailable as error:
                 failures.append(error)
                 continue
             if failures:
-                self.emit(
-                    Notice(
-                        f"Using {name} for {PURPOSES[role]}. {_in_plain_words(failures)} {HOW_TO_RETRY}"
-                    )
-                )
+                why = _in_plain_words(failures)
+                self._emit(Notice(f"Using {name} for {PURPOSES[role]}. {why} {HOW_TO_RETRY}"))
                 passed_over.remember(failures)
             return model
         if role == "lm":
             passed_over.remember(failures)
         reasons = skipped | {failure.name: failure.explanation for failure in failures}
-        raise NoneAvailable(
-            role, "; ".join(f"{name}: {reason}" for name, reason in reasons.items())
-        )
+        tried = "; ".join(f"{name}: {reason}" for name, reason in reasons.items())
+        raise NoneAvailable(role, tried)
 
     def announce_downloads(self, wanted: Iterable[tuple[str, Sequence[str]]]) -> None:
-        """Say what will be fetched: for each role, the first of its candidates that the hub gives out."""
-        sizes: dict[str, int] = {}
-        for role, names in wanted:
-            for name in names:
-                size = (
-                    0
-                    if Path(name).is_dir() or self._is_here(role, name)
-                    else self._download_size(name)
-                )
-                if size and name not in self._announced:
-                    sizes[name] = size
-                if size is not None:
-                    break
-        if sizes:
-            self._announced.update(sizes)
-            listed = ", ".join(f"{name} ({size_in_words(size)})" for name, size in sizes.items())
-            total = size_in_words(sum(sizes.values()))
-            self.emit(Notice(f"First use takes a download of {total} from Hugging Face: {listed}."))
+        """Say what will be fetched, given roles and their candidates."""
+        self._announcer.announce(wanted)
 
-    def obtain(self, role: str, name: str) -> installs.Installed:
-        """In this device's form, or else in the form that a bundle brought, since a venue may have no network."""
+    def obtain(self, role: str, name: str) -> Installed:
+        """In this device's form, or else in one that a bundle brought: a venue may be offline."""
         imported = self._imported(role, name)
         if not imported or installs.is_installed(role, name, self._form):
             return self._install(role, name)
-        model = max(imported, key=lambda model: model.form == self._form)
+        model = next((model for model in imported if model.form == self._form), imported[0])
         if model.form != self._form:
-            if self.retry:
-                with suppress(installs.Unavailable):
+            if self._retry:
+                with suppress(Unavailable):
                     return self._install(role, model.name)
-            kind = (
-                "a CPU, and runs there"
-                if model.form == "int8"
-                else "a GPU or float32, so it will be slow"
-            )
-            self.emit(Notice(f"{model.name} was exported for {kind}."))
+            if model.form == "int8":
+                kind = "a CPU, and runs there"
+            else:
+                kind = "a GPU or float32, so it will be slow"
+            self._emit(Notice(f"{model.name} was exported for {kind}."))
         return installs.opened(model.name, model.folder)
 
-    def _install(self, role: str, name: str) -> installs.Installed:
+    def _install(self, role: str, name: str) -> Installed:
         if installs.is_installed(role, name, self._form):
-            return installs.obtain(role, name, self._form, self.emit)
+            return installs.obtain(role, name, self._form, self._emit)
         self.announce_downloads([(role, [name])])
-        model = installs.obtain(role, name, self._form, self.emit)
+        model = installs.obtain(role, name, self._form, self._emit)
         passed_over.forget(name)
         return model
 
-    def _download_size(self, name: str) -> int | None:
-        """None if the hub does not give the model out, or cannot be reached."""
-        from taf_engine.models.store import hub  # which is slow to import
+    def _announce(self, candidates: Candidates) -> None:
+        self.announce_downloads((role, names) for (role, _), names in candidates.items())
 
-        if name not in self._sizes:
-            self.emit(Progress(f"Looking for {name}"))
-            try:
-                self._sizes[name] = hub.download_size(name)
-            except installs.Unavailable:
-                self._sizes[name] = None
-        return self._sizes[name]
+    def _worth_trying(self, ranked: Candidates) -> Candidates:
+        left: Candidates = {}
+        for (role, target), names in ranked.items():
+            skipped = self._skipped(role, names)
+            left[role, target] = [name for name in names if name not in skipped]
+        return left
 
-    def _worth_trying(self, ranked: dict[Use, list[str]]) -> dict[Use, list[str]]:
-        skipped = {use: self._skipped(use[0], names) for use, names in ranked.items()}
-        return {
-            use: [name for name in names if name not in skipped[use]]
-            for use, names in ranked.items()
-        }
-
-    @property
-    def _form(self) -> str:
-        return "torch" if self.device != "cpu" or self.options.precision == "float32" else "int8"
-
-    def _named(self, role: str, translators: list[installs.Installed]) -> installs.Installed:
-        name = getattr(self.options, role)
-        if role == "lm" and translators and Path(name).resolve() == Path(self.options.mt).resolve():
+    def _named(self, role: str, translators: list[Installed]) -> Installed:
+        name = getattr(self._options, role)
+        same_as_translator = Path(name).resolve() == Path(self._options.mt).resolve()
+        if role == "lm" and translators and same_as_translator:
             config = json.loads((translators[0].folder / "config.json").read_bytes())
             if not config.get("is_encoder_decoder"):
                 return translators[0]  # a chat model that translates imagines the futures too
         return self.obtain(role, name)
 
     def _imported(self, role: str, name: str) -> list[inventory.Stored]:
-        exact = self.options.precision == "float32"
-        return [
-            model for model in inventory.imported(role, name) if model.form == "torch" or not exact
-        ]
+        models = inventory.imported(role, name)
+        if self._options.precision == "float32":
+            return [model for model in models if model.form == "torch"]
+        return models
 
     def _is_here(self, role: str, name: str) -> bool:
         return installs.is_installed(role, name, self._form) or bool(self._imported(role, name))
@@ -199,49 +179,57 @@ class Chooser:
         """Those for which the hub is not asked, with the reasons."""
         missing = [name for name in names if not self._is_here(role, name)]
         nothing_to_run = len(missing) == len(names) and role != "lm"  # which a run can do without
-        if self.retry or nothing_to_run:
+        if self._retry or nothing_to_run:
             return {}
-        bundled = any(self._imported(role, name) for name in names)
-        reasons = dict.fromkeys(missing if bundled else [], NOT_IN_BUNDLE) | passed_over.reasons()
+        reasons = passed_over.reasons()
+        if any(self._imported(role, name) for name in names):
+            reasons = dict.fromkeys(missing, passed_over.NOT_IN_BUNDLE) | reasons
         return {name: reasons[name] for name in missing if name in reasons}
 
-    def _fitting(
-        self, ranked: dict[Use, list[str]], named: list[installs.Installed]
-    ) -> dict[Use, list[str]]:
-        """The candidates with which the whole run fits the GPU. One that does not is a last resort, if it is here."""
-        free = gpu_fit.free_bytes(self.device)
-        needs = {
-            use: {name: gpu_fit.need(name, self.options, self.device) for name in names}
-            for use, names in ranked.items()
-        }
-        fixed = [
-            {model.name: gpu_fit.need(model.name, self.options, self.device, model)}
-            for model in named
-        ]
+    def _fitting(self, ranked: Candidates, named: list[Installed]) -> Candidates:
+        """The candidates with which the whole run fits the GPU.
+
+        One that does not fit is a last resort, if it is here.
+        """
+
+        def need(name: str, model: Installed | None = None) -> int:
+            return gpu_fit.need(name, self._options, self._device, model)
+
+        free = gpu_fit.free_bytes(self._device)
+        needs = {use: {name: need(name) for name in names} for use, names in ranked.items()}
+        fixed = [{model.name: need(model.name, model)} for model in named]
         limit = gpu_fit.largest_allowed([*needs.values(), *fixed], free)
-        fitting = {use: gpu_fit.within(needs[use], limit) for use in ranked}
-        left_out = [names[0] for use, names in ranked.items() if names[0] not in fitting[use]]
-        if news := passed_over.newly_too_large(left_out):
-            too_little = f"which is too little for {', '.join(news)} beside the other models"
-            self.emit(
-                Notice(f"Using smaller models: the GPU has {free / 1e9:.1f} GB free, {too_little}.")
+        candidates: Candidates = {}
+        left_out = []
+        for (role, target), names in ranked.items():
+            fitting = gpu_fit.within(needs[role, target], limit)
+            too_large = [name for name in names if name not in fitting]
+            last_resorts = [name for name in too_large if self._is_here(role, name)]
+            candidates[role, target] = fitting + last_resorts
+            if names[0] in too_large:
+                left_out.append(names[0])
+        self._tell_of_too_large(left_out, free)
+        return candidates
+
+    def _tell_of_too_large(self, names: list[str], free: int) -> None:
+        news = passed_over.newly_too_large(names)
+        if news:
+            text = (
+                f"Using smaller models: the GPU has {free / 1e9:.1f} GB free, "
+                f"which is too little for {', '.join(news)} beside the other models."
             )
-        return {
-            use: names
-            + [name for name in ranked[use] if name not in names and self._is_here(use[0], name)]
-            for use, names in fitting.items()
-        }
+            self._emit(Notice(text))
 
     def _do_without_futures(self, tried: str) -> None:
-        self.emit(
-            Notice(
-                f"No language model for {language(self.options.source).name} could be had, so captions come without "
-                f"futures. Tried {tried}. Name one with --lm, or try again with taf models pull."
-            )
+        spoken = language(self._options.source).name
+        text = (
+            f"No language model for {spoken} could be had, so captions come without futures. "
+            f"Tried {tried}. Name one with --lm, or try again with taf models pull."
         )
+        self._emit(Notice(text))
 
 
-def _in_plain_words(failures: Sequence[installs.Unavailable]) -> str:
+def _in_plain_words(failures: Sequence[Unavailable]) -> str:
     names_by_reason: dict[str, list[str]] = {}
     for failure in failures:
         names_by_reason.setdefault(failure.reason, []).append(inventory.short_name(failure.name))

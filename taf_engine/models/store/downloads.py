@@ -29,7 +29,8 @@ def claiming(name: str, home: Path) -> Iterator[None]:
     try:
         yield
     finally:
-        if ours and (files := _files(name)):
+        files = _files(name)
+        if ours and files:
             _record(name, home).write_text(json.dumps(files))
 
 
@@ -46,25 +47,19 @@ def free(name: str, home: Path) -> int:
     from huggingface_hub import scan_cache_dir
 
     folder = repository(name)
-    size = sum(
-        path.stat().st_size
-        for path in {path.resolve() for path in folder.rglob("*") if path.is_file()}
-    )
-    # The hub's own way also frees what it stores outside the folder, but does not see a broken download.
+    files = {path.resolve() for path in folder.rglob("*") if path.is_file()}
+    size = sum(path.stat().st_size for path in files)
+    # The hub's own way also frees what it stores outside the folder, but misses a broken download.
     cache = scan_cache_dir(folder.parent)
-    revisions = [
-        each.commit_hash
-        for repo in cache.repos
-        if repo.repo_path == folder
-        for each in repo.revisions
-    ]
-    others = {
-        each.commit_hash
-        for repo in cache.repos
-        if repo.repo_path != folder
-        for each in repo.revisions
-    }
-    cache.delete_revisions(*set(revisions) - others).execute()  # a fork has the same hashes
+    ours: set[str] = set()
+    others: set[str] = set()
+    for repo in cache.repos:
+        commits = {revision.commit_hash for revision in repo.revisions}
+        if repo.repo_path == folder:
+            ours |= commits
+        else:
+            others |= commits
+    cache.delete_revisions(*(ours - others)).execute()  # a fork has the same hashes
     shutil.rmtree(folder, ignore_errors=True)
     _record(name, home).unlink()
     return size

@@ -4,16 +4,17 @@ import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from taf_engine.models.runtimes.device import has_bfloat16
 from taf_engine.models.runtimes.weight_files import PICKLES, SAFETENSORS
 from taf_engine.models.store import catalogue, installs
 from taf_engine.options import Options
 
 HEADROOM, WORKSPACE = 1.2, 400_000_000
-"""What a model needs beyond its weights, for caches and captured graphs: a share, and a fixed part."""
+"""What a model needs beyond its weights, for caches and graphs: a share, and a fixed part."""
 
 
 def free_bytes(device: str) -> int:
-    """What this process has taken counts as free, so that a second load chooses as the first did."""
+    """What this process has taken counts as free, so a second load chooses as the first did."""
     import torch
 
     if device == "mps":
@@ -22,7 +23,10 @@ def free_bytes(device: str) -> int:
 
 
 def need(name: str, options: Options, device: str, model: installs.Installed | None = None) -> int:
-    """In bytes, at the precision that the device will load. A model outside the catalogue is judged by its files."""
+    """In bytes, at the precision that the device will load.
+
+    A model outside the catalogue is judged by its files.
+    """
     if model and model.runtime == "onnx":
         return 0  # a bundle brought it for the CPU
     entry = catalogue.find(name)
@@ -39,9 +43,8 @@ def _stored_parameters(model: installs.Installed | None, config: Mapping[str, An
         return 0
     files = list(model.source.glob(SAFETENSORS)) or model.source.glob(PICKLES)
     published = config.get("dtype") or config.get("torch_dtype")
-    return sum(path.stat().st_size for path in files) / (
-        2 if published in ("bfloat16", "float16") else 4
-    )
+    bytes_each = 2 if published in ("bfloat16", "float16") else 4
+    return sum(path.stat().st_size for path in files) / bytes_each
 
 
 def _bytes_per_parameter(config: Mapping[str, Any], options: Options, device: str) -> int:
@@ -52,16 +55,11 @@ def _bytes_per_parameter(config: Mapping[str, Any], options: Options, device: st
     return loading.precision(config, has_bfloat16()).itemsize
 
 
-def has_bfloat16() -> bool:
-    import torch
-
-    return bool(torch.cuda.is_bf16_supported(including_emulation=False))
-
-
 def largest_allowed(needs: Sequence[Mapping[str, int]], free: int) -> int:
-    """The most that one model may need, given the needs of each use's candidates. The largest give way first.
+    """The most that one model may need, given the needs of each use's candidates.
 
-    Any candidate within the limit may be the one that can be had, so each use counts with its largest.
+    The largest give way first. Any candidate within the limit may be the one that can be had, so
+    each use counts with its largest.
     """
 
     def total(limit: int) -> int:
@@ -71,9 +69,8 @@ def largest_allowed(needs: Sequence[Mapping[str, int]], free: int) -> int:
             taken[name] = use[name]
         return sum(taken.values())
 
-    return max(
-        (limit for use in needs for limit in use.values() if total(limit) <= free), default=0
-    )
+    limits = [limit for use in needs for limit in use.values()]
+    return max((limit for limit in limits if total(limit) <= free), default=0)
 
 
 def within(needs: Mapping[str, int], limit: int) -> list[str]:

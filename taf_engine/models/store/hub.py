@@ -17,7 +17,10 @@ from taf_engine.models.store import downloads, installs
 
 SMALL_FILES = ("*.json", "*.model", "*.spm", "*.txt", "chat_template.jinja")
 CONVERTER = "SFconvertbot"
-"""Hugging Face's own account, which adds safetensors to old models in pull requests. Anyone else could add anything."""
+"""Hugging Face's own account, which adds safetensors to old models in pull requests.
+
+Anyone else could add anything.
+"""
 LOOK_UP_S = 10
 _REFUSALS = (401, 403, 404)
 
@@ -35,9 +38,8 @@ def download_size(name: str) -> int:
     converted = _noted_conversion(name, str(model.sha))
     if converted and any((snapshots / converted).glob(SAFETENSORS)):
         return 0
-    wanted = [
-        file for file in sizes if any(fnmatch(file, pattern) for pattern in (weights, *SMALL_FILES))
-    ]
+    patterns = (weights, *SMALL_FILES)
+    wanted = [file for file in sizes if any(fnmatch(file, pattern) for pattern in patterns)]
     return sum(sizes[file] for file in wanted if not (snapshots / str(model.sha) / file).exists())
 
 
@@ -60,7 +62,8 @@ def download(name: str, report: Report) -> Path:
         main = fetch("main", SAFETENSORS)
         if any(main.glob(SAFETENSORS)):
             return main
-        if commit := _noted_conversion(name, main.name) or _find_conversion(name, main.name):
+        commit = _noted_conversion(name, main.name) or _find_conversion(name, main.name)
+        if commit:
             with suppress(HfHubHTTPError, FileNotFoundError):  # the pickles will do
                 converted = fetch(commit, SAFETENSORS)
                 if any(converted.glob(SAFETENSORS)):
@@ -84,7 +87,7 @@ def _find_conversion(name: str, main_commit: str) -> str:
 
 
 def _noted_conversion(name: str, main_commit: str) -> str:
-    """What `_find_conversion` found before, so that the download can be found again with no network."""
+    """What `_find_conversion` found before, which finds the download again with no network."""
     note = _note(name, main_commit)
     return note.read_text() if note.exists() else ""
 
@@ -104,10 +107,8 @@ def _explaining(name: str) -> Iterator[None]:
         status = answers[0].response.status_code if answers else None
         if status in _REFUSALS:
             reason = "Hugging Face does not offer it to this computer"
-            raise installs.Unavailable(
-                name, reason, f"HTTP {status}, and there is no such folder"
-            ) from error
+            detail = f"HTTP {status}, and there is no such folder"
+            raise installs.Unavailable(name, reason, detail) from error
+        reason = "it could not be downloaded"
         detail = f"HTTP {status}" if status else first_line(error.__cause__ or error)
-        raise installs.Unavailable(
-            name, "it could not be downloaded", detail, lasting=False
-        ) from error
+        raise installs.Unavailable(name, reason, detail, lasting=False) from error

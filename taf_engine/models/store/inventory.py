@@ -25,10 +25,8 @@ class Stored:
     @property
     def size(self) -> int:
         """In bytes, with any weights that are read where they were downloaded."""
-        files = {
-            *self.folder.rglob("*"),
-            *map(self.folder.joinpath, installs.read_manifest(self.folder).get("files", ())),
-        }
+        listed = installs.read_manifest(self.folder).get("files", ())
+        files = set(self.folder.rglob("*")) | {self.folder / name for name in listed}
         return sum(path.stat().st_size for path in files if path.is_file())
 
 
@@ -36,15 +34,18 @@ def stored() -> list[Stored]:
     """Oldest first."""
     folders = [folder for folder in installs.home().glob("*") if folder.is_dir()]
     folders.sort(key=lambda folder: folder.stat().st_mtime_ns)
-    return [
-        _described(folder, *match.groups())
-        for folder in folders
-        if (match := _FOLDER.fullmatch(folder.name))
-    ]
+    models = []
+    for folder in folders:
+        if match := _FOLDER.fullmatch(folder.name):
+            models.append(_described(folder, *match.groups()))
+    return models
 
 
 def full_name(name: str, known: set[str]) -> str:
-    """The one of the `known` names that is meant, or nothing. Its last part will do, if no other ends so."""
+    """The one of the `known` names that is meant, or nothing.
+
+    Its last part will do, if no other ends so.
+    """
     exact = known & {name} or known & {str(Path(name).resolve())}
     matches = exact or {each for each in known if short_name(each) == name}
     if len(matches) > 1:
@@ -57,7 +58,11 @@ def short_name(name: str) -> str:
 
 
 def size_in_words(size: int) -> str:
-    return f"{size / 1e9:.1f} GB" if size >= 1e9 else f"{size / 1e6:.{int(size < 1e7)}f} MB"
+    if size >= 1e9:
+        return f"{size / 1e9:.1f} GB"
+    if size >= 1e7:
+        return f"{size / 1e6:.0f} MB"
+    return f"{size / 1e6:.1f} MB"
 
 
 def imported(role: str, name: str) -> list[Stored]:
@@ -68,12 +73,12 @@ def imported(role: str, name: str) -> list[Stored]:
 
 
 def _described(folder: Path, slug: str, role: str, form: str) -> Stored:
-    name, from_bundle = slug, False
+    name = slug
+    from_bundle = False
     with suppress(AttributeError, KeyError, OSError, TypeError, ValueError):
         manifest = json.loads((folder / installs.MANIFEST).read_bytes())
         hub_id = downloads.hub_id(Path(manifest["source"]))
         from_bundle = "imported_as" in manifest
-        name = manifest.get("imported_as") or (
-            hub_id if installs.slug(hub_id) == slug else manifest["source"]
-        )
+        origin = hub_id if installs.slug(hub_id) == slug else manifest["source"]
+        name = manifest.get("imported_as") or origin
     return Stored(name, role, form, folder, bool(installs.read_manifest(folder)), from_bundle)

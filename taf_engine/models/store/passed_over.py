@@ -15,8 +15,12 @@ from pathlib import Path
 
 from taf_engine.models.store import installs
 
+NOT_IN_BUNDLE = "it was not in the imported bundle"
 PASSING_S = 7 * 24 * 3600
-"""How long a failure that may pass, such as a lost connection, is kept. No conference changes models midway."""
+"""How long a failure that may pass, such as a lost connection, is kept.
+
+No conference changes models midway.
+"""
 _LIBRARIES = ("huggingface-hub", "onnx-ir", "onnxruntime", "onnxscript", "torch", "transformers")
 
 
@@ -31,12 +35,10 @@ class _Record:
 
 def reasons() -> dict[str, str]:
     """Why each model could not be had."""
-    record, now = _read(), time.time()
-    return {
-        name: reason
-        for name, reason in record.reasons.items()
-        if record.expiries.get(name, now) >= now
-    }
+    record = _read()
+    now = time.time()
+    expired = {name for name, expiry in record.expiries.items() if expiry < now}
+    return {name: reason for name, reason in record.reasons.items() if name not in expired}
 
 
 def remember(failures: Iterable[installs.Unavailable]) -> None:
@@ -66,7 +68,7 @@ def newly_too_large(names: Iterable[str]) -> list[str]:
 
 @cache
 def release() -> str:
-    """Changes with the code that installs models, even where an install from git keeps its version."""
+    """Changes with the code that installs models, which from git may keep its version number."""
     digest = hashlib.sha256(repr([version(library) for library in _LIBRARIES]).encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):
         digest.update(path.read_bytes())

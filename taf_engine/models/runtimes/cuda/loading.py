@@ -1,4 +1,4 @@
-"""Putting a model on a CUDA card, in the precision that it is safe in."""
+"""Putting a model on a CUDA GPU, in the precision that it is safe in."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -11,6 +11,7 @@ from torch import nn
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.cuda.executor import GpuExecutor
 from taf_engine.models.runtimes.cuda.static_runners import static_runners, warm_up
+from taf_engine.models.runtimes.device import has_bfloat16
 from taf_engine.models.runtimes.runner import Runner
 
 
@@ -19,11 +20,7 @@ def load(
 ) -> dict[str, Runner]:
     """With `exact`, in float32."""
     config = json.loads((source / "config.json").read_bytes())
-    dtype = (
-        torch.float32
-        if exact
-        else precision(config, torch.cuda.is_bf16_supported(including_emulation=False))
-    )
+    dtype = torch.float32 if exact else precision(config, has_bfloat16())
     ready = runners(graphs.load(role, source, dtype), device, notify)
     warm_up(ready)
     return ready
@@ -43,23 +40,20 @@ def precision(config: Mapping[str, Any], has_bfloat16: bool) -> torch.dtype:
         return torch.bfloat16
     # float16 ends at 65,504. T5 passes that, and so may any model that was not published in it.
     published = config.get("dtype") or config.get("torch_dtype")
-    return (
-        torch.float16
-        if published == "float16" and not config.get("is_encoder_decoder")
-        else torch.float32
-    )
+    if published == "float16" and not config.get("is_encoder_decoder"):
+        return torch.float16
+    return torch.float32
 
 
 @torch.no_grad()
 def fuse_norms(model: nn.Module) -> None:
-    """Put torch's one-kernel RMS norm in place of transformers', which takes eight, wherever the two agree."""
+    """Use torch's RMS norm wherever it agrees with transformers'. It is one kernel, not eight."""
     for name, module in list(model.named_modules()):
-        epsilon, weight = getattr(module, "variance_epsilon", None), getattr(module, "weight", None)
-        if (
-            not type(module).__name__.endswith(("RMSNorm", "T5LayerNorm"))
-            or epsilon is None
-            or weight is None
-        ):
+        if not type(module).__name__.endswith(("RMSNorm", "T5LayerNorm")):
+            continue
+        epsilon = getattr(module, "variance_epsilon", None)
+        weight = getattr(module, "weight", None)
+        if epsilon is None or weight is None:
             continue
         fused = nn.RMSNorm(len(weight), epsilon, device="meta")
         fused.weight = weight
