@@ -1,4 +1,4 @@
-"""Time a talk on a CUDA card with the shapes of the GPU's default models, and note their memory.
+"""Time a talk on a CUDA GPU with the shapes of the GPU's default models, and note their memory.
 
     python benchmarks/gpu_talk.py [--tiny] [--device cpu]
 
@@ -40,8 +40,10 @@ from taf_engine.protocols import SAMPLE_RATE
 OPTIONS = Options()
 SENTENCES = (9, 22, 14, 45, 6, 30, 18, 56)
 """Their lengths in tokens. A step takes one token."""
-LAG, VOTED, NEW_TOKENS = 3, 3, 6
-"""Tokens: that the translation is behind, that a vote decodes, and that Whisper adds in a pass."""
+# Lengths in tokens:
+LAG = 3  # how far the translation is behind
+VOTED = 3  # what a vote decodes
+NEW_TOKENS = 6  # what Whisper adds in a pass
 BASELINE_STEPS = 9
 NAMES = {
     "lm": "Qwen/Qwen3-1.7B-Base",
@@ -261,8 +263,8 @@ def main() -> None:
     if asked.device == "cuda" and not torch.cuda.is_available():
         parser.exit(2, "torch finds no GPU. To try the logic, add --tiny --device cpu.\n")
     transformers.logging.set_verbosity_error()
-    card = torch.cuda.get_device_name() if asked.device == "cuda" else "cpu"
-    print(json.dumps({"device": card, "torch": torch.__version__}))
+    device_name = torch.cuda.get_device_name() if asked.device == "cuda" else "cpu"
+    print(json.dumps({"device": device_name, "torch": torch.__version__}))
     times = {}
     with tempfile.TemporaryDirectory() as scratch:
         for role, name in NAMES.items():

@@ -33,6 +33,7 @@ REPLICAS: dict[str, tuple[str, dict[str, Any]]] = {
     "Qwen3-0.6B": ("lm", QWEN),
     "m2m100_418M": ("mt", M2M100),
 }
+TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"  # for a replica of a language model
 REAL = [
     "asr=openai/whisper-base",
     "lm=HuggingFaceTB/SmolLM2-135M-Instruct",
@@ -53,49 +54,34 @@ def build_replica(name: str, folder: Path) -> None:
     if role == "lm":
         model = transformers.AutoModelForCausalLM.from_config(config, dtype=torch.bfloat16)
         model.save_pretrained(folder)
-        transformers.AutoTokenizer.from_pretrained(
-            "HuggingFaceTB/SmolLM2-135M-Instruct"
-        ).save_pretrained(folder)
+        tokenizer = transformers.AutoTokenizer.from_pretrained(TOKENIZER)
+        tokenizer.save_pretrained(folder)
         return
     config.save_pretrained(folder)
     weights = transformers.AutoModelForSeq2SeqLM.from_config(config).state_dict()
     torch.save(weights, folder / "pytorch_model.bin", _use_new_zipfile_serialization=False)
     pieces_file = huggingface_hub.hf_hub_download("google-t5/t5-small", "spiece.model")
-    cutter = sentencepiece.SentencePieceProcessor(model_file=pieces_file)
-    pieces = dict.fromkeys(
-        ["<s>", "<pad>", "</s>", "<unk>", *map(cutter.id_to_piece, range(len(cutter)))]
-    )
-    (folder / "vocab.json").write_text(
-        json.dumps({piece: number for number, piece in enumerate(pieces)})
-    )
+    processor = sentencepiece.SentencePieceProcessor(model_file=pieces_file)
+    own_pieces = map(processor.id_to_piece, range(len(processor)))
+    pieces = dict.fromkeys(["<s>", "<pad>", "</s>", "<unk>", *own_pieces])
+    numbers = {piece: number for number, piece in enumerate(pieces)}
+    (folder / "vocab.json").write_text(json.dumps(numbers))
     transformers.M2M100Tokenizer(str(folder / "vocab.json"), pieces_file).save_pretrained(folder)
 
 
 def measure(role: str, name: str) -> str:
     """Linux reports the peak of the largest process, which is the one that converts."""
-    command = [
-        sys.executable,
-        "-m",
-        "app.cli.main",
-        "models",
-        "pull",
-        name,
-        f"--{role}",
-        name,
-        "--device",
-        "cpu",
-    ]
+    command = [sys.executable, "-m", "app.cli.main", "models", "pull", name]
+    command += [f"--{role}", name, "--device", "cpu"]
     with tempfile.TemporaryDirectory() as store:
         began = time.monotonic()
         child = subprocess.Popen(
             command, env=os.environ | {"TAF_MODELS": store}, stdout=subprocess.DEVNULL
         )
         _, status, usage = os.wait4(child.pid, 0)
-    return (
-        "failed"
-        if status
-        else f"{usage.ru_maxrss * 1024 / 1e9:.1f} GB, {time.monotonic() - began:.0f} s"
-    )
+    if status:
+        return "failed"
+    return f"{usage.ru_maxrss * 1024 / 1e9:.1f} GB, {time.monotonic() - began:.0f} s"
 
 
 def main() -> None:
@@ -114,13 +100,12 @@ def main() -> None:
                 continue
             role, _, name = model.partition("=")
             if model in REPLICAS:
-                role, name = REPLICAS[model][0], str(home / model)
-                if not (
-                    home / model
-                ).exists():  # in a child, since children inherit this process's peak
-                    subprocess.run(
-                        [sys.executable, __file__, model, "--build", "--keep", home], check=True
-                    )
+                role = REPLICAS[model][0]
+                name = str(home / model)
+                if not Path(name).exists():
+                    # It is built in a child, since children inherit this process's peak.
+                    build = [sys.executable, __file__, model, "--build", "--keep", str(home)]
+                    subprocess.run(build, check=True)
             print(f"{model}: {measure(role, name)}", flush=True)
 
 

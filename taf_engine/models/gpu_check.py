@@ -13,6 +13,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,8 +35,11 @@ from taf_engine.options import Options
 from taf_engine.protocols import Floats
 
 OPTIONS = Options(futures=10, future_tokens=10, context_tokens=200)
-HEARD, PREFIX, VOTED, TO_THE_END = 15, 12, 4, 18
-"""Tokens: of the sentence so far, of its committed translation, that a vote decodes, and that `generate` does."""
+# Lengths in tokens:
+HEARD = 15  # the sentence so far
+PREFIX = 12  # its committed translation
+VOTED = 4  # what a vote decodes
+TO_THE_END = 18  # what `generate` decodes
 TARGET_MS, TARGET_RATIO = 90, 5
 TOLERANCE = 1e-3
 WARM_UP = 6
@@ -43,8 +47,11 @@ WARM_UP = 6
 
 def make_models(tiny: bool, device: str, dtype: torch.dtype, layers: int = 32) -> tuple[Any, Any]:
     """Llama 2 7B and Transformer-Big, with at most `layers` layers in a stack."""
-    scale, words = (64, 5000) if tiny else (1, 32_000)
-    layers, heads = (2, 4) if tiny else (layers, 16)
+    scale = 64 if tiny else 1
+    words = 5000 if tiny else 32_000
+    heads = 4 if tiny else 16
+    if tiny:
+        layers = 2
     llama = {
         "hidden_size": 4096 // scale,
         "intermediate_size": 11_008 // scale,
@@ -94,30 +101,26 @@ class Steps:
         self._tree = TokenTree(runners({"continue": graphs.Continue(lm)})["continue"])
         self._lm = CausalModel(write_folder(folder / "lm", lm.config), self._tree)
         both = runners({"encode": graphs.Encode(mt), "decode": graphs.Decode(mt)})
-        self._mt = EncoderDecoderTranslator(
-            Vocabulary(write_folder(folder / "mt", mt.config)), both, Prompt((), (0,), (0,))
-        )
+        vocabulary = Vocabulary(write_folder(folder / "mt", mt.config))
+        self._mt = EncoderDecoderTranslator(vocabulary, both, Prompt((), (0,), (0,)))
 
     def step(self, number: int) -> None:
         context, heard = map(as_text, talk(number))
         futures = self._lm.sample(context, heard, OPTIONS, 0, lambda _: False)
         decoding = self._mt.start([heard + future for future in futures], range(5, 5 + PREFIX))
         for _ in range(VOTED):
-            decoding.advance(
-                [int(decoding.probabilities.sum(axis=0).argmax())] * len(decoding.attention)
-            )
+            token = int(decoding.probabilities.sum(axis=0).argmax())
+            decoding.advance([token] * len(decoding.attention))
 
     def results(self, number: int) -> Iterator[Floats]:
         """Of a step with given futures and tokens, which no rounding can turn another way."""
         context, heard = talk(number)
-        futures = (
-            np.random.default_rng(number)
-            .integers(1, 999, (OPTIONS.futures, OPTIONS.future_tokens))
-            .tolist()
-        )
+        random = np.random.default_rng(number)
+        futures = random.integers(1, 999, (OPTIONS.futures, OPTIONS.future_tokens)).tolist()
         self._tree.set_trunk([*context, *heard])
         for depth in range(OPTIONS.future_tokens):
-            self._tree.grow(branches := [tuple(future[:depth]) for future in futures])
+            branches = [tuple(future[:depth]) for future in futures]
+            self._tree.grow(branches)
             yield np.exp([self._tree.logits[branch] for branch in branches])
         sources = [as_text([*heard, *future[row:]]) for row, future in enumerate(futures)]
         decoding = self._mt.start(sources, range(5, 5 + PREFIX + number))
@@ -132,7 +135,8 @@ def as_text(tokens: Sequence[int]) -> str:
 
 def talk(number: int) -> tuple[list[int], list[int]]:
     """The context, and the sentence so far, whose last word is new at each step."""
-    return list(range(100, 100 + OPTIONS.context_tokens)), [*range(400, 399 + HEARD), 500 + number]
+    context = list(range(100, 100 + OPTIONS.context_tokens))
+    return context, [*range(400, 399 + HEARD), 500 + number]
 
 
 @torch.inference_mode()
@@ -141,9 +145,8 @@ def textbook_step(lm: Any, mt: Any, number: int) -> None:
     tokens = torch.tensor([[*context, *heard]] * OPTIONS.futures, device=lm.device)
     length = {"min_new_tokens": OPTIONS.future_tokens, "max_new_tokens": OPTIONS.future_tokens}
     settings = {"do_sample": True, "top_k": OPTIONS.top_k, "pad_token_id": 0, **length}
-    sources = lm.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)[
-        :, len(context) :
-    ]
+    continued = lm.generate(tokens, attention_mask=torch.ones_like(tokens), **settings)
+    sources = continued[:, len(context) :]
     forced = torch.tensor([[0, *range(5, 5 + PREFIX)]] * OPTIONS.futures, device=lm.device)
     length = {"min_new_tokens": TO_THE_END, "max_new_tokens": TO_THE_END}
     mt.generate(
@@ -152,17 +155,16 @@ def textbook_step(lm: Any, mt: Any, number: int) -> None:
 
 
 def worst_difference(tiny: bool, device: str, folder: Path, notify: Callable[[str], None]) -> float:
-    """In float32, where a difference is a fault. The full width in four layers fits beside its twin."""
-    eager = Steps(
-        *make_models(tiny, device, torch.float32, 4),
-        folder,
-        lambda loaded: {name: TorchRunner(graph, device) for name, graph in loaded.items()},
-    )
-    fast = Steps(
-        *make_models(tiny, device, torch.float32, 4),
-        folder,
-        lambda each: loading.runners(each, device, notify),
-    )
+    """In float32, where a difference is a fault. At four layers, two full-width models fit."""
+
+    def eager_runners(loaded: Mapping[str, graphs.Graph]) -> Mapping[str, Runner]:
+        return {name: TorchRunner(graph, device) for name, graph in loaded.items()}
+
+    def fast_runners(loaded: Mapping[str, graphs.Graph]) -> Mapping[str, Runner]:
+        return loading.runners(loaded, device, notify)
+
+    eager = Steps(*make_models(tiny, device, torch.float32, 4), folder, eager_runners)
+    fast = Steps(*make_models(tiny, device, torch.float32, 4), folder, fast_runners)
     return max(
         _difference(got, expected)
         for number in range(4)
@@ -180,7 +182,8 @@ def _difference(got: Floats, expected: Floats) -> float:
 def median_ms(step: Callable[[int], object], count: int) -> float:
     """Each step ends in a read-back, so the clock sees all of its work."""
     times = []
-    for number in range(count + (WARM_UP if count > 1 else 0)):
+    warm_up = WARM_UP if count > 1 else 0
+    for number in range(warm_up + count):
         began = time.perf_counter()
         step(number)
         times.append(1000 * (time.perf_counter() - began))
@@ -197,20 +200,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if asked.device == "cuda" and not torch.cuda.is_available():
         parser.exit(2, "torch finds no GPU. To try the logic, add --tiny --device cpu.\n")
     notices: list[str] = []
-    dtype, count = (
-        (torch.bfloat16 if asked.device == "cuda" else torch.float32),
-        1 if asked.tiny else 9,
-    )
+    dtype = torch.bfloat16 if asked.device == "cuda" else torch.float32
+    count = 1 if asked.tiny else 9
     with tempfile.TemporaryDirectory() as scratch:
         difference = worst_difference(asked.tiny, asked.device, Path(scratch), notices.append)
         lm, mt = make_models(asked.tiny, asked.device, dtype)
         textbook_ms = median_ms(lambda number: textbook_step(lm, mt, number), count)
-        steps = Steps(
-            lm,
-            mt,
-            Path(scratch),
-            lambda loaded: loading.runners(loaded, asked.device, notices.append),
-        )
+        runners = partial(loading.runners, device=asked.device, notify=notices.append)
+        steps = Steps(lm, mt, Path(scratch), runners)
         step_ms = median_ms(steps.step, count)
     checks = {"agrees_with_eager": difference <= TOLERANCE, "never_fell_back": not notices}
     if not asked.tiny:
@@ -218,18 +215,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
             "within_target_ms": step_ms <= TARGET_MS,
             "within_target_ratio": textbook_ms >= TARGET_RATIO * step_ms,
         }
-    name = torch.cuda.get_device_name() if asked.device == "cuda" else "cpu"
-    figures = {
+    report = {
+        "device": torch.cuda.get_device_name() if asked.device == "cuda" else "cpu",
+        "torch": torch.__version__,
         "difference": difference,
         "step_ms": round(step_ms, 1),
         "generate_ms": round(textbook_ms, 1),
+        "notices": notices,
+        **checks,
     }
-    print(
-        json.dumps(
-            {"device": name, "torch": torch.__version__, **figures, "notices": notices, **checks},
-            indent=2,
-        )
-    )
+    print(json.dumps(report, indent=2))
     return 0 if all(checks.values()) else 1
 
 

@@ -21,7 +21,10 @@ MIN_TOKENS, MAX_TOKENS = 400, 300_000
 WINDOW_TOKENS = 128
 """About what the model sees in a run: the context and the open sentence."""
 HELD_OUT = 0.1
-EPOCHS, RANK, LEARNING_RATE, WINDOWS_PER_STEP = 2, 16, 4e-4, 2
+EPOCHS = 2
+RANK = 16
+LEARNING_RATE = 4e-4
+WINDOWS_PER_STEP = 2
 
 type Window = list[int]
 
@@ -37,22 +40,11 @@ class Report:
 def adapt(
     source: Path, texts: Sequence[str], folder: Path, device: str, seed: int, emit: Emit
 ) -> Report:
-    """Write the model in `source`, tuned on `texts`, as a plain model in `folder`. The end of each text is held out."""
+    """Write the model in `source`, tuned on `texts`, as a plain model in `folder`."""
     tokenizer = transformers.AutoTokenizer.from_pretrained(
         source, trust_remote_code=False, split_special_tokens=True
     )
-    encoded = [
-        tokenizer.encode(text, add_special_tokens=False, verbose=False)
-        for text in dict.fromkeys(texts)
-    ]
-    if not MIN_TOKENS <= (total := sum(map(len, encoded))) <= MAX_TOKENS:
-        advice = " Give so short a text with --notes." if total < MIN_TOKENS else ""
-        raise TafError(
-            f"Tuning takes {MIN_TOKENS} to {MAX_TOKENS:,} tokens, and this is {total:,}.{advice}"
-        )
-    cuts = [round(len(tokens) * (1 - HELD_OUT)) for tokens in encoded]
-    training = [token for tokens, cut in zip(encoded, cuts, strict=True) for token in tokens[:cut]]
-    held_out = [token for tokens, cut in zip(encoded, cuts, strict=True) for token in tokens[cut:]]
+    training, held_out = _split(tokenizer, texts)
 
     emit(Progress("Loading the model"))
     torch.manual_seed(seed)
@@ -67,10 +59,29 @@ def adapt(
     after = _perplexity(model, held_out)
     if not after < before:
         raise TafError(
-            f"Tuning took held-out perplexity from {before:.1f} to {after:.1f}, so nothing was written."
+            f"Tuning took held-out perplexity from {before:.1f} to {after:.1f}, "
+            "so nothing was written."
         )
     _save(model, tokenizer, folder)
     return Report(len(training), len(held_out), round(before, 2), round(after, 2))
+
+
+def _split(tokenizer: Any, texts: Sequence[str]) -> tuple[list[int], list[int]]:
+    """The tokens to train on, and those that are held out: the end of each text."""
+    training: list[int] = []
+    held_out: list[int] = []
+    for text in dict.fromkeys(texts):
+        tokens = tokenizer.encode(text, add_special_tokens=False, verbose=False)
+        cut = round(len(tokens) * (1 - HELD_OUT))
+        training += tokens[:cut]
+        held_out += tokens[cut:]
+    total = len(training) + len(held_out)
+    if not MIN_TOKENS <= total <= MAX_TOKENS:
+        advice = " Give so short a text with --notes." if total < MIN_TOKENS else ""
+        raise TafError(
+            f"Tuning takes {MIN_TOKENS} to {MAX_TOKENS:,} tokens, and this is {total:,}.{advice}"
+        )
+    return training, held_out
 
 
 def _train(model: Any, tokens: list[int], chance: random.Random, emit: Emit) -> None:
@@ -99,13 +110,12 @@ def _train(model: Any, tokens: list[int], chance: random.Random, emit: Emit) -> 
 @torch.no_grad()
 def _perplexity(model: Any, tokens: list[int]) -> float:
     model.eval()
-    return math.exp(
-        sum(float(_loss(model, window)) for window in _windows(tokens)) / (len(tokens) - 1)
-    )
+    loss = sum(float(_loss(model, window)) for window in _windows(tokens))
+    return math.exp(loss / (len(tokens) - 1))
 
 
 def _windows(tokens: list[int]) -> list[Window]:
-    """Each starts with the last token of the one before, so that every token but the first is predicted once."""
+    """They overlap by one token, so that every token but the first is predicted once."""
     return [
         tokens[start : start + WINDOW_TOKENS + 1]
         for start in range(0, len(tokens) - 1, WINDOW_TOKENS)
@@ -119,7 +129,10 @@ def _loss(model: Any, window: Window) -> torch.Tensor:
 
 
 def _save(model: Any, tokenizer: Any, folder: Path) -> None:
-    """The folder appears whole or not at all. It can recite the material, so only its owner may read it."""
+    """The folder appears whole or not at all.
+
+    The model can recite the material, so only its owner may read it.
+    """
     partial = folder.with_name(f"{folder.name}.{os.getpid()}.partial")
     partial.mkdir(mode=0o700)
     try:

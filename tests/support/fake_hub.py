@@ -1,4 +1,4 @@
-"""In place of the installing child: a hub that has what a test puts on it, and conversions that take no time."""
+"""In place of the installing child: a hub with what a test puts on it, and instant conversions."""
 
 import json
 from pathlib import Path

@@ -77,11 +77,13 @@ class _Handler(BaseHTTPRequestHandler):
         hub, path = self.server, unquote(urlsplit(self.path).path)
         status = next((status for part, status in hub.refusals.items() if part in path), 200)
         headers, body = {}, b"{}"
-        if status == 200 and (file := re.fullmatch(f"/{NAME}/resolve/(.*?)/(.*)", path)):
+        file = re.fullmatch(f"/{NAME}/resolve/(.*?)/(.*)", path)
+        prefix = f"/api/models/{NAME}"
+        if status == 200 and file:
             body = hub.commits[file[1]][file[2]]
             headers = {"ETag": f'"{_oid(body)}"', "X-Repo-Commit": file[1]}
             hub.fetched.append(file[2])
-        elif status == 200 and path.startswith(prefix := f"/api/models/{NAME}"):
+        elif status == 200 and path.startswith(prefix):
             body = json.dumps(hub.api(path.removeprefix(prefix).lstrip("/"))).encode()
         self.send_response(status)
         for name, value in {**headers, "Content-Length": len(body)}.items():

@@ -47,7 +47,10 @@ class Recording(TorchDispatchMode):
 
 
 class RecordedCapture:
-    """Counts its graphs and their replays. `before_replay` and `before_capture` let a test break either."""
+    """Counts its graphs and their replays.
+
+    `before_replay` and `before_capture` let a test break either.
+    """
 
     def __init__(self):
         self.graphs = self.replays = 0

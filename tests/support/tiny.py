@@ -8,10 +8,17 @@ import tokenizers
 import torch
 import transformers
 
-LEXICON = dict(
-    pair.split(":")
-    for pair in "the:die cat:Katze cow:Kuh sees:sieht likes:mag small:kleine old:alte and:und lamp:Lampe".split()  # noqa: SIM905
-)
+LEXICON = {
+    "the": "die",
+    "cat": "Katze",
+    "cow": "Kuh",
+    "sees": "sieht",
+    "likes": "mag",
+    "small": "kleine",
+    "old": "alte",
+    "and": "und",
+    "lamp": "Lampe",
+}
 
 
 def sentence_pairs(count, seed=0):
@@ -20,7 +27,8 @@ def sentence_pairs(count, seed=0):
     return [(" ".join(words), " ".join(map(LEXICON.get, words))) for words in sources]
 
 
-# A model that goes word by word loses its place after a gap, so few tokens of a sentence rest on one word alone.
+# A model that goes word by word loses its place after a gap, so few tokens of a sentence rest on
+# one word alone.
 PROBES = [source for source, _ in sentence_pairs(60, seed=3) if source.count(" ") > 3]
 
 

@@ -1,6 +1,7 @@
-"""A tiny translator of each family, with its real tokenizer class, trained briefly to write German and Chinese.
+"""A tiny translator of each family, trained briefly to write German and Chinese.
 
-Each one's `ask` is how its own documentation calls it, and owes nothing to the code under test.
+Each has its real tokenizer class. Its `ask` is how its own documentation calls it, and owes nothing
+to the code under test.
 """
 
 import io
@@ -25,22 +26,22 @@ NAMES = {"de": "German", "zh": "Chinese"}
 SOURCES = [source for source, _ in sentence_pairs(400)]
 CHECKED = [source for source, _ in sentence_pairs(5, seed=1)]
 CHATML = (
-    "{% for message in messages %}<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
+    "{% for message in messages %}"
+    "<|im_start|>{{ message.role }}\n{{ message.content }}<|im_end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|im_start|>assistant\n{{ THINKING }}{% endif %}"
 )
 NO_THINKING = "'<think>\\n\\n</think>\\n\\n' if enable_thinking is false else ''"
 
 
 def translated(source, target):
-    return (
-        " ".join(map(LEXICON.get, source.split()))
-        if target == "de"
-        else "".join(map(CHINESE.get, source.split()))
-    )
+    if target == "de":
+        return " ".join(map(LEXICON.get, source.split()))
+    return "".join(map(CHINESE.get, source.split()))
 
 
 def request(source, target):
-    return f"Translate the following text from English into {NAMES[target]}.\nEnglish: {source}\n{NAMES[target]}:"
+    name = NAMES[target]
+    return f"Translate the following text from English into {name}.\nEnglish: {source}\n{name}:"
 
 
 GERMAN, HAN = ([translated(source, target) for source in SOURCES] for target in NAMES)

@@ -27,16 +27,7 @@ def export(graphs: Mapping[str, Graph], exercise: Exercise, folder: Path) -> Non
 
 
 def _trace(graph: Graph, arguments: tuple[Any, ...], outputs: int) -> ir.Model:
-    # Any size above 1 in an input may vary, unless the model fixes it. In a cache, only the batch and the length do.
-    def varying(tensor: torch.Tensor, axes: Sequence[int]) -> dict[int, Any]:
-        return {axis: torch.export.Dim.AUTO for axis in axes if tensor.shape[axis] > 1}
-
-    shapes = tuple(
-        [varying(tensor, (0, 2)) for tensor in entry]
-        if isinstance(entry, list)
-        else varying(entry, range(entry.ndim))
-        for entry in arguments
-    )
+    shapes = tuple(_dynamic_shape(argument) for argument in arguments)
     names = [*graph.results, *(f"cache_{index}" for index in range(outputs))]
     # ONNX's attention shares keys among heads by itself, so transformers need not copy them for it.
     with torch.no_grad(), mock.patch.dict(os.environ, TRANSFORMERS_SDPA_FORCE_GQA="1"):
@@ -52,6 +43,24 @@ def _trace(graph: Graph, arguments: tuple[Any, ...], outputs: int) -> ir.Model:
     return program.model
 
 
+def _dynamic_shape(argument: torch.Tensor | list[torch.Tensor]) -> Any:
+    """Any size above 1 in an input may vary, unless the model fixes it.
+
+    In a cache, only the batch and the length do.
+    """
+
+    def varying(tensor: torch.Tensor, axes: Sequence[int]) -> dict[int, Any]:
+        return {axis: torch.export.Dim.AUTO for axis in axes if tensor.shape[axis] > 1}
+
+    if isinstance(argument, list):
+        return [varying(tensor, (0, 2)) for tensor in argument]
+    return varying(argument, range(argument.ndim))
+
+
+def _copied(cache: Cache) -> Cache:
+    return [torch.tensor(tensor.numpy()).contiguous() for tensor in cache]
+
+
 class _Recorder(TorchRunner):
     """Keeps the call that is best to trace: a tracer takes any size of 0 or 1 for a constant."""
 
@@ -64,9 +73,7 @@ class _Recorder(TorchRunner):
         results, cache = super().__call__(inputs, *caches)
         generality = sum(size > 1 for array in inputs for size in array.shape)
         if all(caches) and generality > self._generality:
-            copies = [
-                [torch.tensor(tensor.numpy()).contiguous() for tensor in each] for each in caches
-            ]
-            self.example = ((*map(torch.tensor, inputs), *copies), len(cache))
+            arguments = (*map(torch.tensor, inputs), *map(_copied, caches))
+            self.example = (arguments, len(cache))
             self._generality = generality
         return results, cache

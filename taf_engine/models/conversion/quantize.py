@@ -53,20 +53,31 @@ def _matrix(node: ir.Node) -> tuple[ir.TensorProtocol, bool] | None:
     """The node's constant matrix, if it has one, and whether the product transposes it."""
     value = node.inputs[1]
     transposed = bool(node.attributes.get_int("transB", 0))
-    if value and (producer := value.producer()) and producer.op_type == "Transpose":
-        value, transposed = producer.inputs[0], not transposed
+    producer = value.producer() if value else None
+    if producer and producer.op_type == "Transpose":
+        value = producer.inputs[0]
+        transposed = not transposed
     if value is None or value.const_value is None or len(value.const_value.shape) != 2:
         return None
     return value.const_value, transposed
 
 
 def _joined_weights(nodes: list[ir.Node]) -> tuple[Floats, list[int]]:
-    """The nodes' matrices side by side, as a new array [inputs, outputs], and the width of each."""
+    """The nodes' matrices side by side, as a new array [inputs, outputs], and their widths."""
     matrices = filter(None, map(_matrix, nodes))
     weights = [
         tensor.numpy().T if transposed else tensor.numpy() for tensor, transposed in matrices
     ]
     return np.concatenate(weights, axis=1), [weight.shape[1] for weight in weights]
+
+
+def _smoothing(weight: Floats, peak: Floats) -> Floats:
+    """For each channel, the factor that moves from the activations into the weights."""
+    # A channel that was quiet in calibration may not be so in use: none counts as below the median.
+    peak = np.maximum(peak, max(float(np.median(peak)), 1e-6))
+    weight_peak = np.maximum(np.abs(weight).max(axis=1), 1e-6)
+    factors: Floats = peak**SMOOTHING / weight_peak ** (1 - SMOOTHING)
+    return factors
 
 
 def _replace(graph: ir.Graph, activation: ir.Value, nodes: list[ir.Node], peak: Floats) -> None:
@@ -80,37 +91,31 @@ def _replace(graph: ir.Graph, activation: ir.Value, nodes: list[ir.Node], peak: 
     def constant(value: ir.Value | np.ndarray | np.generic) -> ir.Value:
         if isinstance(value, ir.Value):
             return value
-        named = ir.val(
-            f"int8_{len(graph.initializers)}", const_value=ir.tensor(np.asarray(value, order="C"))
-        )
+        tensor = ir.tensor(np.asarray(value, order="C"))
+        named = ir.val(f"int8_{len(graph.initializers)}", const_value=tensor)
         graph.register_initializer(named)
         return named
 
     weight, widths = _joined_weights(nodes)
-    # A channel that was quiet in calibration may not be in use, so none counts as far below the rest.
-    peak = np.maximum(peak, max(float(np.median(peak)), 1e-6))
-    smooth = peak**SMOOTHING / np.maximum(np.abs(weight).max(axis=1), 1e-6) ** (1 - SMOOTHING)
+    smooth = _smoothing(weight, peak)
     weight *= smooth[:, None]
     levels, scale = quantize_columns(weight)
 
     producer = activation.producer()
     never_negative = producer is not None and producer.op_type == "Relu"
-    step, zero = (
-        (np.float32(1 / 255), np.uint8(0))
-        if never_negative
-        else (np.float32(1 / 127), np.uint8(128))
-    )
+    step = np.float32(1 / 255 if never_negative else 1 / 127)
+    zero = np.uint8(0 if never_negative else 128)
     rows = add("Mul", activation, (1 / smooth).astype(np.float32))
-    row_peak = add("ReduceMax", rows if never_negative else add("Abs", rows), np.array([-1]))
+    magnitudes = rows if never_negative else add("Abs", rows)
+    row_peak = add("ReduceMax", magnitudes, np.array([-1]))
     row_peak = add("Add", row_peak, np.float32(1e-20))
     rows = add("QuantizeLinear", add("Div", rows, row_peak), step, zero)
     product = add("MatMulIntegerToFloat", rows, levels, step, scale, zero)
     product.producer().domain = "com.microsoft"  # type: ignore[union-attr]
     parts = [add("Mul", product, row_peak)]
     if len(nodes) > 1:
-        split = ir.node(
-            "Split", [parts[0], constant(np.array(widths))], {"axis": -1}, num_outputs=len(nodes)
-        )
+        inputs = [parts[0], constant(np.array(widths))]
+        split = ir.node("Split", inputs, {"axis": -1}, num_outputs=len(nodes))
         graph.insert_before(nodes[0], split)
         parts = list(split.outputs)
     for node, part in zip(nodes, parts, strict=True):

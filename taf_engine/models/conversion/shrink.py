@@ -29,9 +29,9 @@ def shrink(exercise: Exercise, source: Path, folder: Path) -> None:
 
 def _calibrate(names: Sequence[str], exercise: Exercise, source: Path) -> dict[str, quantize.Peaks]:
     with ExitStack() as stack:
-        probes = {
-            name: stack.enter_context(closing(_Probe(source / f"{name}.onnx"))) for name in names
-        }
+        probes = {}
+        for name in names:
+            probes[name] = stack.enter_context(closing(_Probe(source / f"{name}.onnx")))
         exercise(probes)
         return {name: probe.peaks for name, probe in probes.items()}
 
@@ -43,10 +43,10 @@ def _load_unmapped(path: Path) -> ir.Model:
     """
     model = ir.load(path)
     for value in model.graph.initializers.values():
-        if isinstance(stored := value.const_value, ir.ExternalTensor):
-            value.const_value = ir.LazyTensor(
-                partial(_read, stored), stored.dtype, stored.shape, name=stored.name
-            )
+        stored = value.const_value
+        if isinstance(stored, ir.ExternalTensor):
+            read = partial(_read, stored)
+            value.const_value = ir.LazyTensor(read, stored.dtype, stored.shape, name=stored.name)
     return model
 
 

@@ -29,9 +29,8 @@ class CausalModel:
         vocabulary = json.loads((folder / "vocabulary.json").read_bytes())
         self._tree = tree
         self._opening: list[int] = vocabulary["opening"]
-        self._max_tokens: int = (
-            config.get("max_position_embeddings") or config.get("n_positions") or 2048
-        )
+        positions = config.get("max_position_embeddings") or config.get("n_positions")
+        self._max_tokens: int = positions or 2048
         self._special = {token for token, piece in enumerate(vocabulary["pieces"]) if not piece}
         self._tokenizer = plain_tokenizer(folder / "tokenizer.json", self._special)
         self._after_word = np.array(
@@ -56,28 +55,31 @@ class CausalModel:
         enough: Callable[[str], bool],
     ) -> list[str]:
         position = self._read(context, text, options)
-        opening = self._opening_mask(text)
-        chances = [
-            _chances(options, sentence, position + depth) for depth in range(options.future_tokens)
+        opening_mask = self._opening_mask(text)
+        uniforms = [
+            _stratified_uniforms(options, sentence, position + depth)
+            for depth in range(options.future_tokens)
         ]
         futures: list[Branch] = [()] * options.futures
+
+        def extend(index: int) -> bool:
+            """Run a future on through whatever the tree already holds. True if it has ended."""
+            while futures[index] in self._tree.logits:
+                logits = self._tree.logits[futures[index]]
+                depth = len(futures[index])
+                if depth == 0:
+                    logits = logits + opening_mask
+                token = _draw(logits, options.top_k, uniforms[depth][index])
+                futures[index] += (token,)
+                ended = token in self._special or enough(self._decode(futures[index]))
+                if ended or depth + 1 == options.future_tokens:
+                    return True
+            return False
+
         growing = list(range(options.futures))
         while growing:
             self._tree.grow([futures[index] for index in growing])
-            for index in growing.copy():
-                # Each future runs on through whatever the tree already holds.
-                while (
-                    index in growing
-                    and (logits := self._tree.logits.get(futures[index])) is not None
-                ):
-                    depth = len(futures[index])
-                    token = _draw(
-                        logits if depth else logits + opening, options.top_k, chances[depth][index]
-                    )
-                    futures[index] += (token,)
-                    ended = token in self._special or enough(self._decode(futures[index]))
-                    if ended or depth + 1 == options.future_tokens:
-                        growing.remove(index)
+            growing = [index for index in growing if not extend(index)]
         return [self._decode(future) for future in futures]
 
     def likeliest(
@@ -91,30 +93,38 @@ class CausalModel:
         while len(word) < WORD_TOKENS and probability >= options.guess_threshold:
             check()
             self._tree.grow([word])
-            logits = self._tree.logits[word] + (0 if word else self._opening_mask(text or context))
+            logits = self._tree.logits[word]
+            if not word:
+                logits = logits + self._opening_mask(text or context)
             weights = np.exp(np.maximum(logits - logits.max(), -50))
-            token, so_far = int(logits.argmax()), words_of(self._decode(word))
-            longer = self._decode((*word, token))
-            if so_far and (
-                token in self._special or longer[-1].isspace() or len(words_of(longer)) > 1
-            ):
-                whole = (
-                    1
-                    if is_unspaced(so_far[0])
-                    else weights[self._after_word == 0].sum() / weights.sum()
-                )
-                return so_far[0], probability * float(whole)
-            word, probability = (*word, token), probability / float(weights.sum())
+            token = int(logits.argmax())
+            so_far = words_of(self._decode(word))
+            if so_far and self._ends_word(word, token):
+                return so_far[0], probability * self._ending_probability(so_far[0], weights)
+            word += (token,)
+            probability /= float(weights.sum())
         return "", 0.0
+
+    def _ends_word(self, word: Branch, token: int) -> bool:
+        if token in self._special:
+            return True
+        longer = self._decode((*word, token))
+        return longer[-1].isspace() or len(words_of(longer)) > 1
+
+    def _ending_probability(self, word: str, weights: Floats) -> float:
+        """That the next token, drawn by its `weights`, leaves the word as it is."""
+        if is_unspaced(word):
+            return 1.0
+        return float(weights[self._after_word == 0].sum() / weights.sum())
 
     def _read(self, context: str, text: str, options: Options) -> int:
         """Make the texts the tree's trunk, and return the length of the second."""
         earlier = self._encode(context)[-options.context_tokens :] if options.context_tokens else []
-        tokens = self._encode(
-            gap(context, text) + text if earlier and not context[-1].isspace() else text
-        )
+        if earlier and not context[-1].isspace():
+            text = gap(context, text) + text
+        tokens = self._encode(text)
         room = self._max_tokens - max(options.future_tokens, WORD_TOKENS) - len(self._opening)
-        self._tree.set_trunk([*self._opening, *[*earlier, *tokens][-room:]])
+        self._tree.set_trunk(self._opening + (earlier + tokens)[-room:])
         return len(tokens)
 
     def _opening_mask(self, text: str) -> Floats | float:
@@ -129,19 +139,19 @@ class CausalModel:
         return " " + str(self._tokenizer.decode(list(tokens))).lstrip(" ").rstrip("\ufffd")
 
 
-def _chances(options: Options, sentence: int, position: int) -> list[float]:
+def _stratified_uniforms(options: Options, sentence: int, position: int) -> list[float]:
     """A uniform random number for each future, one from each nth of the range.
 
     Each future is still a plain top-k sample, but a few of them seldom agree by luck alone.
     """
     random = np.random.default_rng([options.seed, sentence, position])
-    return list(
-        (random.permutation(options.futures) + random.random(options.futures)) / options.futures
-    )
+    strata = random.permutation(options.futures)
+    return list((strata + random.random(options.futures)) / options.futures)
 
 
-def _draw(logits: Floats, top_k: int, chance: float) -> int:
-    """Top-k sampling, with `chance` as the uniform random number."""
+def _draw(logits: Floats, top_k: int, uniform: float) -> int:
+    """Top-k sampling, with a given uniform random number."""
     best = best_tokens(logits, top_k)
     totals = np.exp(logits[best] - logits[best[0]]).cumsum()
-    return int(best[min(int(np.searchsorted(totals, chance * totals[-1])), len(best) - 1)])
+    rank = int(np.searchsorted(totals, uniform * totals[-1]))
+    return int(best[min(rank, len(best) - 1)])

@@ -1,4 +1,6 @@
-"""Futures from an OpenAI-compatible server, such as vLLM or llama.cpp. Its failures cost only anticipation.
+"""Futures from an OpenAI-compatible server, such as vLLM or llama.cpp.
+
+Its failures cost only anticipation.
 
 Each future is a request of its own, since llama.cpp refuses an `n` above its number of slots. Both
 servers batch such requests, and by default keep the cache of the prompt that they share.
@@ -32,7 +34,10 @@ from taf_engine.text.words import gap, joined, words_of
 DEADLINE_S = 1.0
 """For all the futures of a step. It is below the lag at which a live run sheds work."""
 COLD_DEADLINE_S = 5.0
-"""For a first request, and a trial. A server that never got to finish one would never have the prompt in its cache."""
+"""For a first request, and a trial.
+
+A server that never got to finish one would never have the prompt in its cache.
+"""
 SHORTEST_WAIT_S, LONGEST_WAIT_S = 0.5, 4.0
 """Between tries of a server that has failed. The wait doubles."""
 MAX_REPLY_BYTES = 1_000_000
@@ -71,21 +76,21 @@ class RemoteModel:
     def __init__(
         self, options: Options, emit: Emit, clock: Callable[[], float] = time.monotonic
     ) -> None:
-        """`emit` is told when the server fails and when it is back. A `#name` after the address picks a model."""
+        """`emit` is told when the server fails and when it is back.
+
+        A `#name` after the address picks a model.
+        """
         check_address(options.lm)
         address, self._named = urldefrag(options.lm)
         self._root = address.rstrip("/").removesuffix("/completions").removesuffix("/v1")
         self._base = f"{self._root}/v1"
         self._is_ollama = False
-        key = os.environ.get(KEY_VARIABLE, "").strip()
-        if not (key.isascii() and key.isprintable()):
-            raise TafError(f"{KEY_VARIABLE} holds a character that no key has.")
-        self._headers = {"Accept-Encoding": "identity"} | (
-            {"Authorization": f"Bearer {key}"} if key else {}
-        )
-        self._emit, self._clock = emit, clock
+        self._headers = _headers()
+        self._emit = emit
+        self._clock = clock
         self._model = self._named
-        self._wait_s = self._retry_at = 0.0
+        self._wait_s = 0.0  # for as long as the server is up
+        self._retry_at = 0.0
         self._trial: Future[_Answer] | None = None
         emit(Notice(f"The transcript is sent to {self._base} for futures."))
         self._await(self._start("Warm up", options, 0, COLD_DEADLINE_S), COLD_DEADLINE_S)
@@ -102,15 +107,13 @@ class RemoteModel:
         sentence: int,
         enough: Callable[[str], bool],
     ) -> list[str]:
-        """Nothing while the server is down. The same seeds go out each time, but a server need not repeat itself."""
-        if self.count(context) > options.context_tokens:
-            recent = context.encode(errors="replace")[-BYTES_PER_TOKEN * options.context_tokens :]
-            context = (
-                joined(words_of(recent.decode(errors="ignore"))[1:])
-                if options.context_tokens
-                else ""
-            )
-        prompt = context + ("" if context[-1:].isspace() else gap(context, text)) + text
+        """Nothing while the server is down.
+
+        The same seeds go out each time, but a server need not repeat itself.
+        """
+        context = self._trimmed(context, options.context_tokens)
+        space = "" if context[-1:].isspace() else gap(context, text)
+        prompt = context + space + text
         if self._wait_s and not self._has_recovered(prompt, options, sentence):
             return []
         samples = self._await(self._start(prompt, options, sentence, DEADLINE_S), DEADLINE_S)
@@ -126,8 +129,17 @@ class RemoteModel:
         """The cache is the server's, so there is nothing to copy."""
         return self
 
+    def _trimmed(self, context: str, tokens: int) -> str:
+        """Its last whole words, of about that many tokens."""
+        if self.count(context) <= tokens:
+            return context
+        if not tokens:
+            return ""
+        recent = context.encode(errors="replace")[-BYTES_PER_TOKEN * tokens :]
+        return joined(words_of(recent.decode(errors="ignore"))[1:])
+
     def _has_recovered(self, prompt: str, options: Options, sentence: int) -> bool:
-        """A server that has failed is tried in the background, so that no caption waits for it again."""
+        """A server that has failed is tried in the background, so no caption waits for it again."""
         if self._trial and self._trial.done():
             trial, self._trial = self._trial, None
             if not trial.exception() and trial.result().took_s < DEADLINE_S:
@@ -144,7 +156,8 @@ class RemoteModel:
             if not self._wait_s:
                 reason = error if isinstance(error, _Failure) else f"took over {deadline_s:g} s"
                 self._notice(
-                    f"The server {self._base} {reason}. Captions go on without futures until it is back."
+                    f"The server {self._base} {reason}. "
+                    "Captions go on without futures until it is back."
                 )
             self._back_off()
             return []
@@ -165,10 +178,9 @@ class RemoteModel:
     def _start(
         self, prompt: str, options: Options, sentence: int, deadline_s: float
     ) -> Future[_Answer]:
-        """On a thread, since nothing can interrupt the look-up of a name. It ends with the requests."""
-        seeds = np.random.default_rng([options.seed, sentence, len(prompt)]).choice(
-            2**31, options.futures, False
-        )
+        """On a thread that ends with the requests, since nothing can interrupt a DNS look-up."""
+        random = np.random.default_rng([options.seed, sentence, len(prompt)])
+        seeds = random.choice(2**31, options.futures, replace=False)
         body = {
             "prompt": prompt,
             "max_tokens": options.future_tokens,
@@ -182,7 +194,8 @@ class RemoteModel:
 
     async def _complete(self, body: dict[str, Any], seeds: list[int], deadline_s: float) -> _Answer:
         started = time.monotonic()
-        # No proxy is read from the environment. No connection is kept: each would hold one of llama.cpp's threads.
+        # No proxy is read from the environment. No connection is kept: each would hold one of
+        # llama.cpp's threads.
         connector = aiohttp.TCPConnector(force_close=True)
         session = aiohttp.ClientSession(
             connector=connector, headers=self._headers, auto_decompress=False
@@ -246,13 +259,25 @@ class RemoteModel:
             if response.status in (401, 403):
                 raise _Failure(f"wants another key in {KEY_VARIABLE} (HTTP {response.status})")
             if response.status != 200:
-                moved = ", a redirect, which is never followed" * (300 <= response.status < 400)
-                raise _Failure(f"answers with HTTP {response.status}{moved}", response.status)
+                reason = f"answers with HTTP {response.status}"
+                if 300 <= response.status < 400:
+                    reason += ", a redirect, which is never followed"
+                raise _Failure(reason, response.status)
             try:
                 await response.content.readexactly(MAX_REPLY_BYTES + 1)
             except asyncio.IncompleteReadError as whole:
                 return json.loads(whole.partial.decode(errors="replace"))
             raise _Failure(f"sends more than {MAX_REPLY_BYTES:,} bytes")
+
+
+def _headers() -> dict[str, str]:
+    key = os.environ.get(KEY_VARIABLE, "").strip()
+    if not (key.isascii() and key.isprintable()):
+        raise TafError(f"{KEY_VARIABLE} holds a character that no key has.")
+    headers = {"Accept-Encoding": "identity"}
+    if key:
+        headers["Authorization"] = f"Bearer {key}"
+    return headers
 
 
 def _for_ollama(body: dict[str, Any]) -> dict[str, Any]:
@@ -269,5 +294,5 @@ def _for_ollama(body: dict[str, Any]) -> dict[str, Any]:
 
 
 def _after_word(text: str, sample: str) -> str:
-    """The text ends in a finished word. A server cannot be told so, and whatever lengthens the word is cut off."""
+    """Cut off whatever lengthens the text's last word: a server cannot be told that it is whole."""
     return re.sub(r"^\S+", "", sample) if gap(text, sample) else sample

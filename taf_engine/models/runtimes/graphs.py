@@ -48,7 +48,7 @@ def _cross_cache(model: Any, states: Tensor, **masks: Tensor) -> list[Tensor]:
 
 
 def _causal(
-    model: Any, tokens: Tensor, positions: Tensor, mask: Tensor, past: list[Tensor], **wishes: Any
+    model: Any, tokens: Tensor, positions: Tensor, mask: Tensor, past: list[Tensor], **extra: Any
 ) -> Any:
     cache = _as_cache(past)
     return model(
@@ -57,12 +57,12 @@ def _causal(
         attention_mask=mask,
         cache=cache,
         use_cache=True,
-        **wishes,
+        **extra,
     )
 
 
 class Graph(nn.Module):
-    """A model behind a signature of plain tensors: inputs and caches in, results and a cache out."""
+    """A model that takes plain tensors: inputs and caches in, results and a cache out."""
 
     results: tuple[str, ...] = ()
 
@@ -102,7 +102,10 @@ class Attend(Graph):
         heads: Tensor,
         past: list[Tensor],
     ) -> list[Tensor]:
-        """heads: indices into layers * heads. Their attention, [wanted, heads, past + new], follows the logits."""
+        """heads: indices into layers * heads.
+
+        Their attention, [wanted, heads, past + new], follows the logits.
+        """
         output = _causal(
             self.model, tokens, positions, mask, past, logits_to_keep=wanted, output_attentions=True
         )
@@ -118,7 +121,10 @@ class Encode(Graph):
     """A translator's encoder, with the keys and values that its decoder will attend to."""
 
     def forward(self, tokens: Tensor, mask: Tensor) -> list[Tensor]:
-        """tokens: [batch, source]. mask: [batch, 1, 1, source]. Returns the cross-attention cache."""
+        """tokens: [batch, source]. mask: [batch, 1, 1, source].
+
+        Returns the cross-attention cache.
+        """
         states = self.model.get_encoder()(input_ids=tokens, attention_mask=mask).last_hidden_state
         return _cross_cache(self.model, states, encoder_attention_mask=mask)
 
@@ -159,15 +165,17 @@ class Decode(Graph):
             use_cache=True,
             output_attentions=True,
         )
-        attention = torch.stack(
-            [self._at_last(layer)[:, :, 0] for layer in output.cross_attentions], dim=1
-        )
+        layers = [self._at_last(layer)[:, :, 0] for layer in output.cross_attentions]
+        attention = torch.stack(layers, dim=1)
         return [output.logits[:, 0], attention, *_as_tensors(cache.self_attention_cache)]
 
     def padded(
         self, tokens: Tensor, last: Tensor, mask: Tensor, source_mask: Tensor, cross: list[Tensor]
     ) -> Any:
-        """The results for a whole target with padding after it. last: [1], the index of its last token."""
+        """The results for a whole target with padding after it.
+
+        last: [1], the index of its last token.
+        """
         self._last = last
         try:
             return self(tokens, mask, source_mask, cross, [])[:2]

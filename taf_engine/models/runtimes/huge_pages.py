@@ -22,5 +22,6 @@ def gather_pages() -> None:
         for line in Path("/proc/self/maps").read_text(errors="replace").splitlines():
             span, access, _, _, _, *name = line.split()
             start, end = (int(address, 16) for address in span.split("-"))
-            if access == "rw-p" and name in ([], ["[heap]"]) and end - start >= LEAST_BYTES:
+            is_heap = access == "rw-p" and name in ([], ["[heap]"])
+            if is_heap and end - start >= LEAST_BYTES:
                 madvise(ctypes.c_void_p(start), ctypes.c_size_t(end - start), _MADV_COLLAPSE)

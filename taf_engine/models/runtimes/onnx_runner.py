@@ -14,7 +14,7 @@ from taf_engine.protocols import Floats
 
 
 def thread_count() -> int:
-    """The one budget that every runtime gets, since they take turns. Small products gain nothing past 8."""
+    """One budget for every runtime, since they take turns. Small products gain nothing past 8."""
     usable = os.process_cpu_count() or 1
     return usable if usable <= 4 else min(max(usable // 2, 4), 8)
 
@@ -29,7 +29,10 @@ def session_options() -> onnxruntime.SessionOptions:
 
 
 def open_session(path: Path) -> onnxruntime.InferenceSession:
-    """The session copies its weights. So no word waits for the disk, and Windows lets the model be removed."""
+    """A session with its own copy of the weights.
+
+    So no word waits for the disk, and Windows lets the model be removed.
+    """
     settings = session_options()
     file = path.with_suffix(".weights")
     weights = np.memmap(file, np.uint8, "r")
@@ -56,7 +59,8 @@ class OnnxRunner:
 
     def _run(self, inputs: Sequence[NDArray[Any]], caches: Sequence[Cache]) -> list[Any]:
         arrays = [*inputs, *(array for cache in caches for array in cache)]
-        for _, (_, heads, _, head_size) in self._inputs[len(arrays) :]:
+        for _, shape in self._inputs[len(arrays) :]:  # those of an empty cache
+            _, heads, _, head_size = shape
             arrays.append(np.zeros((len(inputs[0]), heads, 0, head_size), np.float32))
         feed = {name: array for (name, _), array in zip(self._inputs, arrays, strict=True)}
         return list(self._session.run(self._outputs, feed))

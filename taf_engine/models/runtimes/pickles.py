@@ -67,9 +67,7 @@ class _Unpickler(pickle.Unpickler):
             case "collections", "OrderedDict":
                 return OrderedDict
             case "torch._utils", "_rebuild_tensor" | "_rebuild_tensor_v2":
-                return lambda storage, offset, shape, strides, *_: _View(
-                    storage, offset, shape, strides
-                )
+                return lambda *arguments: _View(*arguments[:4])
             case "torch._utils", "_rebuild_parameter":
                 return lambda view, *_: view
             case "torch", _ if name in _STORAGE_TYPES:
@@ -106,7 +104,8 @@ def _read_storage(file: BinaryIO, dtype: torch.dtype, file_size: int) -> Tensor:
 
 
 def _tensor(view: _View, storage: Tensor) -> Tensor:
-    """torch checks that the view lies within its storage. With a stride of 0 it could still fill the memory."""
+    # torch checks that the view lies within its storage. With a stride of 0 it could still fill
+    # the memory.
     if math.prod(view.shape) > len(storage):
         raise ValueError("a tensor is larger than its storage")
     return storage.as_strided(view.shape, view.strides, view.offset)

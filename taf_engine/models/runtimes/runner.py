@@ -27,7 +27,10 @@ def causal_mask(new: int, past: int) -> Floats:
 
 
 def best_tokens(logits: Floats, count: int) -> NDArray[np.intp]:
-    """The `count` likeliest, best first. Partitioning a whole vocabulary for each draw would outlast a GPU's pass."""
+    """The `count` likeliest, best first.
+
+    Partitioning a whole vocabulary for each draw would outlast a GPU's pass.
+    """
     groups = min(max(256, 2 * count), len(logits))
     # At least `count` tokens reach the count-th best of the groups' maxima, and few others do.
     maxima = logits[: len(logits) // groups * groups].reshape(-1, groups).max(axis=0)

@@ -27,20 +27,20 @@ class TokenTree:
 
     def set_trunk(self, tokens: list[int]) -> None:
         """Make `tokens` the real text, and keep all that was computed for it or beyond it."""
-        pairs = zip(self._trunk, tokens, strict=False)
-        shared = next((index for index, (old, new) in enumerate(pairs) if old != new), None)
+        shared = shared_length(self._trunk, tokens)
         came_true = tuple(tokens[len(self._trunk) :])
-        if shared is None and len(tokens) >= len(self._trunk) and came_true in self.logits:
+        if shared == len(self._trunk) and came_true in self.logits:
             self._follow(came_true)
             return
-        # The last token always runs, for its logits.
-        kept = min(len(self._trunk) if shared is None else shared, len(tokens) - 1)
+        kept = min(shared, len(tokens) - 1)  # the last token always runs, for its logits
         past = [array[:, :, :kept] for array in self._cache] if kept else []
         new = np.array([tokens[kept:]], np.int64)
         positions = np.arange(kept, len(tokens), dtype=np.int64)[None]
         inputs = (new, positions, causal_mask(new.size, kept), np.array([new.size - 1], np.int64))
         (logits,), self._cache = self._run(inputs, past)
-        self._trunk, self._slots, self.logits = list(tokens), {}, {(): logits[0]}
+        self._trunk = list(tokens)
+        self._slots = {}
+        self.logits = {(): logits[0]}
 
     def grow(self, branches: Sequence[Branch]) -> None:
         """Compute, in one pass, the logits after each branch. Their parents must be in the tree."""
@@ -66,11 +66,19 @@ class TokenTree:
         beyond = [
             branch for branch in self._slots if len(branch) > depth and branch[:depth] == path
         ]
-        nodes = [*(path[:end] for end in range(1, depth + 1)), *beyond]
-        kept = [*range(len(self._trunk)), *(self._slots[branch] for branch in nodes)]
+        along = [path[:end] for end in range(1, depth + 1)]
+        kept = [*range(len(self._trunk)), *(self._slots[branch] for branch in along + beyond)]
         self._cache = [array[:, :, kept] for array in self._cache]
         self._trunk = [*self._trunk, *path]  # a fork may share the old list
         self.logits = {branch[depth:]: self.logits[branch] for branch in (path, *beyond)}
         self._slots = {
             branch[depth:]: len(self._trunk) + index for index, branch in enumerate(beyond)
         }
+
+
+def shared_length(*sequences: Sequence[int]) -> int:
+    """The length of their longest common prefix."""
+    for index, tokens in enumerate(zip(*sequences, strict=False)):
+        if len(set(tokens)) > 1:
+            return index
+    return min(map(len, sequences))

@@ -7,7 +7,7 @@ from tokenizers import Tokenizer
 
 
 def plain_tokenizer(path: Path, control: set[int]) -> Tokenizer:
-    """A tokenizer that spells out the names of the `control` tokens, whether or not it calls them special."""
+    """A tokenizer that spells out the names of the `control` tokens, special or not."""
     layout = json.loads(path.read_bytes())
     # Qwen does not call "<think>" special, and T5 also holds "</s>" as an ordinary piece.
     added = [entry for entry in layout["added_tokens"] if entry["id"] in control]
@@ -20,8 +20,7 @@ def plain_tokenizer(path: Path, control: set[int]) -> Tokenizer:
         layout["added_tokens"] = [
             entry for entry in layout["added_tokens"] if entry["id"] not in control
         ]
-    tokenizer = Tokenizer.from_str(
-        json.dumps(layout | {"truncation": None, "padding": None, "post_processor": None})
-    )
+    layout |= {"truncation": None, "padding": None, "post_processor": None}
+    tokenizer = Tokenizer.from_str(json.dumps(layout))
     tokenizer.encode_special_tokens = True
     return tokenizer

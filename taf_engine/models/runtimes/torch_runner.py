@@ -20,8 +20,7 @@ class TorchRunner:
     def __call__(
         self, inputs: Sequence[NDArray[Any]], *caches: Cache
     ) -> tuple[list[Floats], Cache]:
-        outputs = self._graph(
-            *(torch.as_tensor(array, device=self._device) for array in inputs), *caches
-        )
+        tensors = [torch.as_tensor(array, device=self._device) for array in inputs]
+        outputs = self._graph(*tensors, *caches)
         count = len(self._graph.results)
         return [tensor.cpu().numpy() for tensor in outputs[:count]], outputs[count:]

@@ -24,6 +24,5 @@ def pretrained(kind: Any, folder: Path, **settings: Any) -> Any:
     if (folder / "generation_config.json").exists():
         settings["generation_config"] = transformers.GenerationConfig.from_pretrained(folder)
     # Only a model's own class takes tensors in place of a folder.
-    return kind._model_mapping[type(config)].from_pretrained(
-        None, config=config, state_dict=tensors, **settings
-    )
+    model_class = kind._model_mapping[type(config)]
+    return model_class.from_pretrained(None, config=config, state_dict=tensors, **settings)

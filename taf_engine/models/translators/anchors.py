@@ -22,7 +22,7 @@ from taf_engine.text.words import joined
 from taf_engine.translation.guards import length_limit
 
 HEADS = 16
-"""The most heads that make the anchor. On the tuning talks, 16 stopped more wrong words than 4 or 8."""
+"""The most heads in an anchor. On the tuning talks, 16 stopped more wrong words than 4 or 8."""
 LEAST_AGREEMENT = 0.7
 SLACK = 0.08
 LEAST_TOKENS = 10
@@ -36,29 +36,28 @@ class Anchor:
     ranking: list[int]
     """The best heads, best first."""
     agreement: list[float]
-    """For the first 1, 2, 3... of them together: the share of tokens for which they peak on the right word."""
+    """For the first 1, 2, 3... together: the share of tokens where they peak on the right word."""
     tokens: int
 
     @property
     def heads(self) -> list[int]:
         """As many of the best as agree with the probes nearly as well as any number does."""
         near = max(self.agreement, default=0) - SLACK
-        counts = (
-            count for count, share in enumerate(self.agreement[:HEADS], start=1) if share >= near
-        )
+        shares = self.agreement[:HEADS]
+        counts = [count for count, share in enumerate(shares, start=1) if share >= near]
         return self.ranking[: max(counts, default=HEADS)]
 
     @property
     def reliable(self) -> bool:
-        return (
-            self.tokens >= LEAST_TOKENS and self.agreement[len(self.heads) - 1] >= LEAST_AGREEMENT
-        )
+        if self.tokens < LEAST_TOKENS:
+            return False
+        return self.agreement[len(self.heads) - 1] >= LEAST_AGREEMENT
 
 
 def anchor(
     translator: ModelTranslator, source: str, target: str, report: Callable[[], None]
 ) -> Anchor:
-    """Give the translator its heads. They are found once for each pair, and kept beside the model."""
+    """Give the translator its heads. They are found once for a pair, and kept beside the model."""
     sentences = probes(source)
     digest = hashlib.sha256(repr((sentences, MARGIN)).encode()).hexdigest()[:8]
     path = translator.vocabulary.folder / f"anchor-{source}-{target}-{digest}.json"
@@ -69,15 +68,15 @@ def anchor(
         with suppress(OSError):  # a store that cannot be written costs only the time
             path.write_text(json.dumps(asdict(found)))
     if found.reliable:
-        translator.heads, translator.anchored = found.heads, True
+        translator.heads = found.heads
+        translator.anchored = True
     return found
 
 
 def probes(source: str) -> list[str]:
     """Sentences in a language, with spaces between their words even where it writes none."""
-    return list(
-        tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8")).get(source, [])
-    )
+    by_language = tomllib.loads(Path(__file__).with_name("probes.toml").read_text("utf-8"))
+    return list(by_language.get(source, []))
 
 
 def calibrate(
@@ -89,7 +88,8 @@ def calibrate(
         cases += _cases(translator, sentence.split(" "))
     if not cases:
         return Anchor([], [], 0)
-    # Peaking on the word counts most. Among equals, a head that puts more of its weight there is the surer one.
+    # Peaking on the word counts most. Among equals, a head that puts more of its weight there is
+    # the surer one.
     scores = sum(
         word[attention.argmax(axis=1)] + attention[:, word].sum(axis=1) / 2
         for attention, word in cases
@@ -102,14 +102,16 @@ def calibrate(
 def _cases(
     translator: ModelTranslator, words: list[str]
 ) -> Iterator[tuple[Floats, NDArray[np.bool_]]]:
-    """For each target token that rests on one word: all heads' attention, and which source tokens are that word."""
+    """A case for each target token that rests on one word.
+
+    It holds the attention of all heads, and marks the source tokens that make up that word.
+    """
     ends = [translator.count(joined(words[: index + 1])) for index in range(len(words))]
     word_of = np.searchsorted(ends, np.arange(ends[-1]), side="right")
-    sources = [
-        joined(words),
-        *(joined(words[:index] + words[index + 1 :]) for index in range(len(words))),
-    ]
-    decoding = translator.start(sources, [], range(translator.shape[0] * translator.shape[1]))
+    ablated = [joined(words[:index] + words[index + 1 :]) for index in range(len(words))]
+    sources = [joined(words), *ablated]
+    layers, heads = translator.shape
+    decoding = translator.start(sources, [], range(layers * heads))
     for _ in range(min(length_limit(ends[-1], ended=False), translator.max_tokens - 1)):
         token = int(decoding.probabilities[0].argmax())
         if token == translator.end:
@@ -117,6 +119,8 @@ def _cases(
         logs = np.log(decoding.probabilities[:, token])
         losses = logs[0] - logs[1:]
         second, first = np.argsort(losses)[-2:]
-        if losses[first] - max(losses[second], 0) >= MARGIN and (word := word_of == first).any():
+        margin = losses[first] - max(losses[second], 0)
+        word = word_of == first
+        if margin >= MARGIN and word.any():
             yield decoding.by_head[0, :, : len(word)], word[: decoding.by_head.shape[2]]
         decoding.advance([token] * len(sources))

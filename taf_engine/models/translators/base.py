@@ -1,5 +1,6 @@
 """What all translators share: they decode a token at a time, over several sources."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
@@ -13,7 +14,7 @@ MOST_UNCALIBRATED_HEADS = 32
 
 
 class ModelTranslator(ABC):
-    """What all families share. Heads are numbered through the layers: layer * heads in a layer + head."""
+    """Heads are numbered through the layers: layer * heads in a layer + head."""
 
     max_tokens: int
 
@@ -31,9 +32,11 @@ class ModelTranslator(ABC):
         self.pieces = vocabulary.pieces
         self.end = vocabulary.end
         self.shape = (layers, heads)
-        # Until calibration finds better ones. The lowest third of the layers does not follow the alignment.
+        # Until calibration finds better heads, take some from all but the lowest third of the
+        # layers, which does not follow the alignment.
         upper = range(layers // 3 * heads, layers * heads)
-        self.heads: Sequence[int] = upper[:: -(-len(upper) // MOST_UNCALIBRATED_HEADS)]
+        stride = math.ceil(len(upper) / MOST_UNCALIBRATED_HEADS)
+        self.heads: Sequence[int] = upper[::stride]
         self.anchored = False
         self.knows: Callable[[str], bool] = lru_cache(maxsize=4096)(
             lambda letter: vocabulary.unknown not in vocabulary.encode(letter)
@@ -53,7 +56,10 @@ class ModelTranslator(ABC):
 
 
 class LazyDecoding(ABC):
-    """A `Decoding`. A pass runs only when its result is asked for, which is how a prefix gets forced in parallel."""
+    """A `Decoding` that runs a pass only when its result is asked for.
+
+    That is how a prefix gets forced in parallel.
+    """
 
     def __init__(self, vocabulary: Vocabulary, waiting: list[list[int]]) -> None:
         self._vocabulary = vocabulary

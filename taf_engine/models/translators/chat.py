@@ -5,13 +5,13 @@ once, and a mask lets each row see only those and its own tokens.
 """
 
 from collections.abc import Mapping, Sequence
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from taf_engine.models.runtimes.runner import MASKED, Cache, Runner, causal_mask
+from taf_engine.models.runtimes.token_tree import shared_length
 from taf_engine.models.translators.base import LazyDecoding, ModelTranslator
 from taf_engine.models.translators.prompts import Prompt
 from taf_engine.models.translators.vocabulary import Vocabulary
@@ -25,14 +25,14 @@ class ChatTranslator(ModelTranslator):
         self, vocabulary: Vocabulary, runners: Mapping[str, Runner], prompt: Prompt
     ) -> None:
         super().__init__(vocabulary, runners, prompt, *vocabulary.facts["attention"])
-        room = (
-            vocabulary.config.get("max_position_embeddings", 2048)
-            - len(prompt.before)
-            - len(prompt.after)
-        )
+        positions = vocabulary.config.get("max_position_embeddings", 2048)
+        room = positions - len(prompt.before) - len(prompt.after)
         self.max_tokens = min(room // 2, MOST_TOKENS)
-        self.kept: tuple[list[int], Cache] = ([], [])
-        """The tokens that the latest rows shared, and their cache. The next word mostly adds to them."""
+        self.prefix_cache: tuple[list[int], Cache] = ([], [])
+        """The tokens that the latest rows shared, and their cache.
+
+        The next word mostly adds to them.
+        """
         self._label = len(vocabulary.encode("x:"))
 
     def count(self, source: str) -> int:
@@ -55,17 +55,20 @@ class ChatTranslator(ModelTranslator):
 
 
 class TreeDecoding(LazyDecoding):
+    """Each source is a branch from a trunk of the tokens that all of them share."""
+
     def __init__(
         self, model: ChatTranslator, rows: list[list[int]], counts: list[int], heads: Sequence[int]
     ) -> None:
-        self._trunk = _shared([row[:-1] for row in rows])
+        # Each row keeps its last token to itself, for the logits after it.
+        self._trunk = rows[0][: shared_length(*(row[:-1] for row in rows))]
         super().__init__(model.vocabulary, [row[len(self._trunk) :] for row in rows])
         self._model = model
         self._heads = np.array(heads, np.int64)
         self._counts = counts
         self._width = max(counts)
-        tokens, cache = model.kept
-        self._size = len(_shared([tokens, self._trunk]))
+        tokens, cache = model.prefix_cache
+        self._size = shared_length(tokens, self._trunk)
         self._cache = [array[:, :, : self._size] for array in cache] if self._size else []
         self._slots = [list(range(len(self._trunk))) for _ in rows]
 
@@ -88,17 +91,18 @@ class TreeDecoding(LazyDecoding):
             positions += range(len(own), len(own) + len(new))
             tokens += new
             wanted.append(len(tokens) - 1)
-        inputs = (
+        inputs: list[NDArray[Any]] = [
             np.array([tokens], np.int64),
             np.array([positions], np.int64),
             mask,
             np.array(wanted, np.int64),
-        )
-        (logits, attention), self._cache = self._model.runners["attend"](
-            [*inputs, self._heads], self._cache
-        )
-        self._slots, self._size = slots, self._size + len(tokens)
-        self._model.kept = (self._trunk, [array[:, :, : len(self._trunk)] for array in self._cache])
+            self._heads,
+        ]
+        (logits, attention), self._cache = self._model.runners["attend"](inputs, self._cache)
+        self._slots = slots
+        self._size += len(tokens)
+        trunk_cache = [array[:, :, : len(self._trunk)] for array in self._cache]
+        self._model.prefix_cache = (self._trunk, trunk_cache)
         return logits, self._on_source(attention)
 
     def _on_source(self, attention: Floats) -> Floats:
@@ -107,13 +111,6 @@ class TreeDecoding(LazyDecoding):
         for row, (slots, count) in enumerate(zip(self._slots, self._counts, strict=True)):
             by_head[row, :, :count] = attention[row][:, slots[first : first + count]]
         return by_head
-
-
-def _shared(rows: list[list[int]]) -> list[int]:
-    return [
-        column[0]
-        for column in takewhile(lambda column: len(set(column)) == 1, zip(*rows, strict=False))
-    ]
 
 
 def as_language_model(attend: Runner) -> Runner:

@@ -36,6 +36,8 @@ class EncoderDecoderTranslator(ModelTranslator):
 
 
 class BatchDecoding(LazyDecoding):
+    """Each source is a row of one padded batch."""
+
     def __init__(
         self,
         model: EncoderDecoderTranslator,
@@ -60,13 +62,14 @@ class BatchDecoding(LazyDecoding):
         self._length = 0
 
     def keep(self, rows: Sequence[int]) -> None:
-        super().keep(rows := list(rows))
+        rows = list(rows)
+        super().keep(rows)
         sources = [self._sources[row] for row in rows]
-        if (
-            sources != self._sources
-        ):  # beams mostly stay with their source, which saves the larger copy
+        # Beams mostly stay with their source, which saves the larger copy.
+        if sources != self._sources:
             self._cross = [array[rows] for array in self._cross]
-            self._source_mask, self._is_text = self._source_mask[rows], self._is_text[rows]
+            self._source_mask = self._source_mask[rows]
+            self._is_text = self._is_text[rows]
         self._sources = sources
         self._past = [array[rows] for array in self._past]
 

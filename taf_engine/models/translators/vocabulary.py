@@ -33,14 +33,11 @@ class Vocabulary:
         stored: list[str] = self.facts.pop("pieces")
         self._bytes = [_spelling(piece, self.facts.get("byte_level", False)) for piece in stored]
         self.pieces = [_piece(spelling) for spelling in self._bytes]
-        self.end: int = (
-            self.facts["ends"][0] if "chat" in self.facts else self.config["eos_token_id"]
-        )
-        self._unusable = np.array(
-            [token for token, piece in enumerate(self.pieces) if not piece and token != self.end],
-            int,
-        )
-        self._stand_ins = self._line_ends() if "chat" in self.facts else None
+        is_chat = "chat" in self.facts
+        self.end: int = self.facts["ends"][0] if is_chat else self.config["eos_token_id"]
+        control = [token for token, piece in enumerate(self.pieces) if not piece]
+        self._unusable = np.array([token for token in control if token != self.end], int)
+        self._stand_ins = self._line_ends() if is_chat else None
         self.tags: dict[str, int] = self.facts.get("tags", {})
         """The tokens that name a language, on the source side."""
         self.unknown = stored.index(UNWRITABLE) if UNWRITABLE in stored else None
@@ -70,28 +67,33 @@ class Vocabulary:
         return weights
 
     def _line_ends(self) -> tuple[list[int], list[int]]:
-        """Tokens that end a chat model's line, and what each counts as. What follows a line is only comment."""
+        """Tokens that end a chat model's line, and what each counts as.
+
+        What follows a line is only comment.
+        """
         by_spelling = {spelling: token for token, spelling in enumerate(self._bytes) if spelling}
         stand_ins = dict.fromkeys(self.facts["ends"][1:], self.end)
         for token, spelling in enumerate(self._bytes):
             if b"\n" in spelling:
-                stand_ins[token] = by_spelling.get(spelling.partition(b"\n")[0].rstrip(), self.end)
+                before_break = spelling.partition(b"\n")[0].rstrip()
+                stand_ins[token] = by_spelling.get(before_break, self.end)
         return list(stand_ins), list(stand_ins.values())
 
     def _read_tokenizer(self, path: Path) -> None:
         control = {
             token for token, piece in enumerate(self.pieces) if not piece or token == self.unknown
         }
-        whole, plain = Tokenizer.from_file(str(path)), plain_tokenizer(path, control)
+        plain = plain_tokenizer(path, control)
+        whole = Tokenizer.from_file(str(path))
         whole.no_truncation()
         whole.no_padding()
         self.encode_prompt = lambda text: list(whole.encode(text, add_special_tokens=False).ids)
-        self.tags = self.tags or {
-            name: token for token in control if (name := whole.id_to_token(token))
-        }
+        if not self.tags:
+            names = {token: whole.id_to_token(token) for token in control}
+            self.tags = {name: token for token, name in names.items() if name}
 
         def encode(text: str) -> list[int]:
-            # transformers gives T5's unknown letters the number 2, which in MADLAD is the end token.
+            # transformers numbers T5's unknown letters 2, which in MADLAD is the end token.
             tokens = plain.encode(text, add_special_tokens=False).ids
             safe = (self.unknown if token in control else token for token in tokens)
             return [token for token in safe if token is not None]
@@ -99,23 +101,19 @@ class Vocabulary:
         self.encode = encode
 
     def _read_sentencepiece(self) -> None:
-        """Marian and M2M100 cut with SentencePiece, and number the pieces with a table of their own."""
-        (file,) = (
-            path
-            for name in ("source.spm", "sentencepiece.bpe.model")
-            if (path := self.folder / name).exists()
-        )
-        cutter = SentencePieceProcessor(model_proto=file.read_bytes())
+        """Marian and M2M100 cut with SentencePiece, and number the pieces in their own table."""
+        paths = [self.folder / "source.spm", self.folder / "sentencepiece.bpe.model"]
+        (file,) = (path for path in paths if path.exists())
+        processor = SentencePieceProcessor(model_proto=file.read_bytes())
         numbers: dict[str, int] = json.loads((self.folder / "vocab.json").read_bytes())
-        controls = {
-            piece: numbers.pop(piece) for piece in list(numbers) if _CONTROL.fullmatch(piece)
-        }
-        self.tags = controls | self.tags
+        control = [piece for piece in numbers if _CONTROL.fullmatch(piece)]
+        self.tags = {piece: numbers.pop(piece) for piece in control} | self.tags
         self.unknown = unknown = numbers["<unk>"]
-        self.encode = lambda text: [
-            numbers.get(piece, unknown) for piece in cutter.encode(text, out_type=str)
-        ]
-        self.encode_prompt = self.encode
+
+        def encode(text: str) -> list[int]:
+            return [numbers.get(piece, unknown) for piece in processor.encode(text, out_type=str)]
+
+        self.encode = self.encode_prompt = encode
 
 
 def _spelling(piece: str, byte_level: bool) -> bytes:
@@ -123,8 +121,11 @@ def _spelling(piece: str, byte_level: bool) -> bytes:
         return b""
     if byte_level:
         characters = piece.translate(_UNPRINTABLE)
-        return characters.encode("latin-1" if max(characters, default="") <= "\xff" else "utf-8")
-    return bytes.fromhex(byte[1]) if (byte := _BYTE.fullmatch(piece)) else piece.encode()
+        all_bytes = max(characters, default="") <= "\xff"
+        return characters.encode("latin-1" if all_bytes else "utf-8")
+    if byte := _BYTE.fullmatch(piece):
+        return bytes.fromhex(byte[1])
+    return piece.encode()
 
 
 def _piece(spelling: bytes) -> str:

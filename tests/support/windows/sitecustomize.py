@@ -45,7 +45,10 @@ def is_exempt():
 
 
 def refuse(event, arguments):
-    if event not in ("os.remove", "os.rename") or not (log := os.environ.get("TAF_TEST_REFUSALS")):
+    if event not in ("os.remove", "os.rename"):
+        return
+    log = os.environ.get("TAF_TEST_REFUSALS")
+    if not log:
         return
     half = len(arguments) // 2  # the names, and then the descriptors of their folders
     paths = [whole_path(*pair) for pair in zip(arguments[:half], arguments[half:], strict=True)]

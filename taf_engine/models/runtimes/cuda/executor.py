@@ -1,4 +1,4 @@
-"""One model's place on a GPU: its CUDA graphs, and what becomes of it when the memory runs out.
+"""Running one model's passes as CUDA graphs, and falling back when the GPU's memory runs out.
 
 Without graphs a pass is spent launching kernels, whatever the model's size. A graph replays them
 on the addresses that it was captured with, so each shape has input and output buffers of its own.
@@ -17,14 +17,14 @@ from torch import Tensor, nn
 from taf_engine.errors import first_line
 
 type Program = Callable[..., Sequence[Tensor]]
-"""Tensors in, tensors out. Running it twice on the same inputs must do what running it once does."""
+"""Tensors in, tensors out. Two runs on the same inputs must do what one run does."""
 
 MOST_GRAPHS = 96
 CHECKED_REPLAYS = 2
 """The first shows a graph that does not work, and the second one that ignores its inputs."""
 TOLERANCE = 0.02
 MOST_WIDENED_PARAMETERS = 2e9
-"""A larger model stays in half precision on the CPU: slow, but float32 might exhaust that memory too."""
+"""A larger model stays in half precision on the CPU: slow, but float32 might not fit there."""
 
 _GPU_LOCK = threading.RLock()  # a capture must not see another thread's kernels
 
@@ -43,7 +43,8 @@ class CudaCapture:
     def __call__(self, work: Callable[[], None]) -> Callable[[], None]:
         graph = torch.cuda.CUDAGraph()
         self._stream.wait_stream(torch.cuda.current_stream())
-        # Not torch.cuda.graph, which empties the allocator's cache each time and keeps its stream after a failure.
+        # Not torch.cuda.graph, which empties the allocator's cache each time, and keeps its
+        # stream after a failure.
         with torch.cuda.stream(self._stream):
             work()  # cuBLAS sets itself up on a new stream, which it may not do in a capture
             self._stream.synchronize()
@@ -73,6 +74,8 @@ class _Replay:
 
 
 class GpuExecutor:
+    """Holds a model's weights, key-value cache and CUDA graphs on the device."""
+
     def __init__(
         self, modules: Iterable[nn.Module], device: str, notify: Callable[[str], None]
     ) -> None:
@@ -81,8 +84,7 @@ class GpuExecutor:
         self.captures = device in CAPTURES
         self.cache: list[Tensor] = []
         """The model's keys and values, which move with it."""
-        self.memo: dict[str, Any] = {}
-        """Results that can be computed again. They go when the graphs do."""
+        self._encoded: tuple[NDArray[Any], Sequence[Tensor]] | None = None
         self._model = nn.ModuleList(modules)
         self._notify = notify
         self._on_gpu = self.captures
@@ -106,14 +108,16 @@ class GpuExecutor:
                 except RuntimeError as error:
                     if not (self._on_gpu and _is_out_of_memory(error)):
                         raise
-                self._fall_back()  # out here, where the error no longer holds the failed pass's tensors
+                # Out here, the error no longer holds the failed pass's tensors.
+                self._fall_back()
 
     def run(
         self, name: Hashable, program: Program, arrays: Sequence[NDArray[Any]]
     ) -> Sequence[Tensor]:
         """The program's results, which the next run of this name and shape overwrites."""
         key = (name, *(array.shape for array in arrays))
-        if replay := self._replays.get(key):
+        replay = self._replays.get(key)
+        if replay:
             for buffer, array in zip(replay.inputs, arrays, strict=True):
                 buffer.copy_(torch.from_numpy(array))
             return self._replayed(replay, program)
@@ -135,9 +139,20 @@ class GpuExecutor:
             return results
         return self._replayed(self._replays[key], program)
 
+    def encode(
+        self, source: NDArray[Any], encoder: Program, arrays: Sequence[NDArray[Any]]
+    ) -> list[Tensor]:
+        """The cross-attention cache of `source`. The encoder runs unless the buffers hold it."""
+        if self._encoded is None or self._encoded[0] is not source:
+            self._encoded = None  # in case the pass fails halfway
+            self._encoded = (source, self.run("encode", encoder, arrays))
+        return list(self._encoded[1])
+
     def drop_graphs(self) -> None:
         """Drop all graphs, as one must when a tensor that they use is replaced."""
-        self._replays, self.memo, self._capture = {}, {}, None
+        self._replays = {}
+        self._capture = None
+        self._encoded = None  # it lies in a graph's buffers
 
     def _replayed(self, replay: _Replay, program: Program) -> Sequence[Tensor]:
         if replay.checked >= CHECKED_REPLAYS:
@@ -146,9 +161,8 @@ class GpuExecutor:
         for output in replay.outputs:
             output.zero_()
         replay.run()
-        expected = program(
-            *replay.inputs
-        )  # second, so that its writes to the cache are the ones that stay
+        # The eager pass goes second, so that its writes to the cache are the ones that stay.
+        expected = program(*replay.inputs)
         if all(map(_agree, replay.outputs, expected, strict=False)):
             replay.checked += 1
             return replay.outputs
@@ -164,18 +178,21 @@ class GpuExecutor:
         if self._replays:
             self._stop_capturing("the GPU ran out of memory")
         else:
-            self.drop_graphs()
-            self.device, self.captures, self._on_gpu = "cpu", False, False
-            self._model.cpu()
-            if (
-                sum(parameter.numel() for parameter in self._model.parameters())
-                <= MOST_WIDENED_PARAMETERS
-            ):
-                self._model.float()
-            self.cache = [tensor.cpu().to(self.dtype) for tensor in self.cache]
-            self._notify("goes on much more slowly, on the CPU: the GPU ran out of memory.")
+            self._move_to_cpu()
         gc.collect()
         torch.cuda.empty_cache()
+
+    def _move_to_cpu(self) -> None:
+        self.drop_graphs()
+        self.device = "cpu"
+        self.captures = False
+        self._on_gpu = False
+        self._model.cpu()
+        parameters = sum(parameter.numel() for parameter in self._model.parameters())
+        if parameters <= MOST_WIDENED_PARAMETERS:
+            self._model.float()
+        self.cache = [tensor.cpu().to(self.dtype) for tensor in self.cache]
+        self._notify("goes on much more slowly, on the CPU: the GPU ran out of memory.")
 
 
 def _is_out_of_memory(error: RuntimeError) -> bool:
@@ -188,4 +205,5 @@ def _is_out_of_memory(error: RuntimeError) -> bool:
 
 
 def _agree(replayed: Tensor, expected: Tensor) -> bool:
-    return bool((replayed.float() - expected.float()).norm() <= TOLERANCE * expected.float().norm())
+    error = (replayed.float() - expected.float()).norm()
+    return bool(error <= TOLERANCE * expected.float().norm())

@@ -45,12 +45,8 @@ def no_slots() -> Slots:
 def static_cache(buffers: Sequence[Tensor], width: int, slots: Tensor) -> Cache:
     """The first `width` slots as a cache of transformers', which writes new tokens to `slots`."""
     views = [buffer[:, :, :width] for buffer in buffers]
-    return Cache(
-        layers=[
-            _Layer(keys, values, slots)
-            for keys, values in zip(views[::2], views[1::2], strict=True)
-        ]
-    )
+    pairs = zip(views[::2], views[1::2], strict=True)
+    return Cache(layers=[_Layer(keys, values, slots) for keys, values in pairs])
 
 
 class _Layer(DynamicLayer):
@@ -64,6 +60,6 @@ class _Layer(DynamicLayer):
     def update(
         self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any
     ) -> tuple[Tensor, Tensor]:
-        return self.keys.index_copy_(2, self._slots, key_states), self.values.index_copy_(
-            2, self._slots, value_states
-        )
+        keys = self.keys.index_copy_(2, self._slots, key_states)
+        values = self.values.index_copy_(2, self._slots, value_states)
+        return keys, values

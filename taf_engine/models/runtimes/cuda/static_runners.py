@@ -1,7 +1,7 @@
-"""The GPU's runners: every pass is padded to one of a few shapes, and ends in one small read-back."""
+"""The GPU's runners. A pass is padded to one of a few shapes, and ends in one small read-back."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import product
 from typing import Any
@@ -22,7 +22,10 @@ type Pass = tuple[Arrays, list[Cache]]
 
 SHORTLIST = 1024
 """The likeliest tokens of a row that are read back. It is more than the largest --top-k."""
-LEAST_ROWS, LEAST_TOKENS, LEAST_SOURCE, LEAST_SLOTS = 4, 16, 32, 256
+LEAST_ROWS = 4
+LEAST_TOKENS = 16
+LEAST_SOURCE = 32
+LEAST_SLOTS = 256
 USUAL_TOKENS, USUAL_SLOTS = (16, 32, 64, 128, 256), (256, 512)
 """The shapes of a tree's passes under the default options."""
 USUAL_SOURCES, USUAL_TARGETS = (32, 64, 128), (16, 32, 64, 128)
@@ -57,11 +60,12 @@ def warm_up(runners: Mapping[str, Runner]) -> None:
 
 
 def bucket(size: int, least: int) -> int:
+    """The power of two that `size` is padded to."""
     return max(least, 1 << (size - 1).bit_length())
 
 
 def _defer_encoding(inputs: Arrays, *caches: Cache) -> tuple[list[Floats], Cache]:
-    """An encoder's input stands for its cache, so that the cache can be made again after any loss."""
+    """An encoder's input stands for its cache, which can thus be made again after any loss."""
     return [], [inputs[0]]
 
 
@@ -80,20 +84,24 @@ class TreeRunner:
     def __call__(self, inputs: Arrays, *caches: Cache) -> tuple[list[Floats], Cache]:
         tokens, positions, mask, wanted, *heads = inputs
         new = tokens.shape[1]
-        slots = (caches[-1][0] if caches[-1] else self._empty).grown(new)
-        length, width = bucket(new, LEAST_TOKENS), bucket(int(slots.numbers.max()) + 1, LEAST_SLOTS)
-        spread = np.full((1, 1, length, width), MASKED)
-        spread[:, :, :new, slots.numbers] = mask
-        spread[:, :, new:, SCRATCH] = 0
-        arrays = [_padded(slots.numbers[-new:], (length,), SCRATCH), _padded(tokens, (1, length))]
-        arrays += [
+        past_slots = caches[-1][0] if caches[-1] else self._empty
+        slots = past_slots.grown(new)
+        length = bucket(new, LEAST_TOKENS)
+        width = bucket(int(slots.numbers.max()) + 1, LEAST_SLOTS)
+        slot_mask = np.full((1, 1, length, width), MASKED)
+        slot_mask[:, :, :new, slots.numbers] = mask
+        slot_mask[:, :, new:, SCRATCH] = 0
+        arrays = [
+            _padded(slots.numbers[-new:], (length,), SCRATCH),
+            _padded(tokens, (1, length)),
             _padded(positions, (1, length)),
-            spread,
+            slot_mask,
             _padded(wanted, (bucket(len(wanted), LEAST_TOKENS),)),
+            *heads,
         ]
         features = caches[0][0] if self._encoder else None
         results = self.executor.with_fallback(
-            lambda: self._pass([*arrays, *heads], width, len(wanted), features)
+            lambda: self._pass(arrays, width, len(wanted), features)
         )
         if heads:
             results[1] = results[1][..., slots.numbers]
@@ -124,25 +132,22 @@ class TreeRunner:
             slots: Tensor, tokens: Tensor, positions: Tensor, mask: Tensor, *indices: Tensor
         ) -> Any:
             past = static_cache(executor.cache, width, slots)
-            outputs = self._graph(
-                tokens, positions, _as_mask(mask, executor), *indices, *cross, past
-            )
+            mask = _as_mask(mask, executor)
+            outputs = self._graph(tokens, positions, mask, *indices, *cross, past)
             return outputs[: len(self._graph.results)]
 
         name = ("tree", None if features is None else features.shape)
         return _read_back(executor.run(name, program, arrays), rows, self._shortlist)
 
     def _cross(self, features: Floats | None) -> list[Sequence[Tensor]]:
-        if (encoder := self._encoder) is None or features is None:
+        encoder = self._encoder
+        if encoder is None or features is None:
             return []
-        return [
-            _encoded(
-                self.executor,
-                features,
-                lambda tensor: encoder(tensor.to(self.executor.dtype)),
-                [features],
-            )
-        ]
+
+        def encode(tensor: Tensor) -> Any:
+            return encoder(tensor.to(self.executor.dtype))
+
+        return [self.executor.encode(features, encode, [features])]
 
     def _make_room(self, width: int, arrays: Arrays, features: Floats | None) -> None:
         executor = self.executor
@@ -151,15 +156,9 @@ class TreeRunner:
         old = executor.cache
         if not old:  # one token shows the shape of each layer's keys and values
             zero = torch.zeros((1, 1), dtype=torch.int64, device=executor.device)
-            indices = [zero[0]] * (len(arrays) - 4)
-            outputs = self._graph(
-                zero,
-                zero,
-                zero[None, None].to(executor.dtype),
-                *indices,
-                *self._cross(features),
-                [],
-            )
+            mask = zero[None, None].to(executor.dtype)
+            indices = [zero[0]] * (len(arrays) - 4)  # the wanted rows, and any heads
+            outputs = self._graph(zero, zero, mask, *indices, *self._cross(features), [])
             old = outputs[len(self._graph.results) :]
         executor.cache = [
             torch.nn.functional.pad(each, (0, 0, 0, 2 * width - each.shape[2])) for each in old
@@ -168,9 +167,10 @@ class TreeRunner:
 
 
 class DecodeRunner:
-    """A translator's decoder, which runs over its whole target each time. Its tokens stand for its cache.
+    """A translator's decoder, which runs over its whole target each time.
 
-    At these lengths a GPU hardly notices, and each family can keep its own way of counting positions.
+    Its tokens stand for its cache. At these lengths a GPU hardly notices, and each family can keep
+    its own way of counting positions.
     """
 
     def __init__(self, encoder: Graph, decoder: Any, executor: GpuExecutor, shortlist: int) -> None:
@@ -211,29 +211,15 @@ class DecodeRunner:
         def encode(tokens: Tensor, mask: Tensor) -> Any:
             return self._encoder(tokens, _as_mask(mask, executor))
 
-        cross = _encoded(
-            executor, sources, encode, [_padded(sources, (rows, columns)), source_mask]
-        )
+        cross = executor.encode(sources, encode, [_padded(sources, (rows, columns)), source_mask])
 
         def decode(tokens: Tensor, last: Tensor, *masks: Tensor) -> Any:
-            return self._decoder.padded(
-                tokens, last, *(_as_mask(mask, executor) for mask in masks), cross
-            )
+            additive = [_as_mask(mask, executor) for mask in masks]
+            return self._decoder.padded(tokens, last, *additive, cross)
 
         last = np.array([target.shape[1] - 1], np.int64)
         arrays = [_padded(target, (rows, length)), last, causal_mask(length, 0), source_mask]
         return _read_back(executor.run("decode", decode, arrays), len(target), self._shortlist)
-
-
-def _encoded(
-    executor: GpuExecutor, source: NDArray[Any], encode: Callable[..., Any], arrays: Arrays
-) -> Sequence[Tensor]:
-    """The cross-attention cache of `source`, which is computed only if the buffers hold another's."""
-    if executor.memo.get("source") is not source:
-        executor.memo = {}  # in case the pass fails halfway
-        cross = executor.run("encode", encode, arrays)
-        executor.memo = {"source": source, "cross": cross}
-    return list(executor.memo["cross"])
 
 
 def _padded(array: NDArray[Any], shape: tuple[int, ...], fill: Any = 0) -> NDArray[Any]:
@@ -259,22 +245,22 @@ def _read_back(results: Sequence[Tensor], rows: int, shortlist: int) -> list[Flo
     """
     logits, *others = (result[:rows].float() for result in results)
     size = logits.shape[1]
-    parts = [logits]
-    if shortened := 0 < 4 * shortlist < size:
-        best, tokens = logits.topk(shortlist, sorted=False)
-        rest = logits.scatter(1, tokens, -math.inf).logsumexp(1, keepdim=True) - math.log(
-            size - shortlist
-        )
-        parts = [best, tokens.float(), rest]  # float32 holds any token's number exactly
-    parts += others
+    if not 0 < 4 * shortlist < size:
+        return _to_host([logits, *others])
+    best, tokens = logits.topk(shortlist, sorted=False)
+    left_over = logits.scatter(1, tokens, -math.inf).logsumexp(1, keepdim=True)
+    share = left_over - math.log(size - shortlist)
+    # float32 holds any token's number exactly.
+    arrays = _to_host([best, tokens.float(), share, *others])
+    best_logits, best_tokens, other_logit, *attention = arrays
+    whole = other_logit + _slope(size)
+    np.put_along_axis(whole, best_tokens.astype(np.int64), best_logits, axis=1)
+    return [whole, *attention]
+
+
+def _to_host(parts: Sequence[Tensor]) -> list[Floats]:
+    """Tensors with the same number of rows, in one transfer."""
     packed = torch.cat([part.flatten(1) for part in parts], dim=1).cpu().numpy()
     edges = np.cumsum([part[0].numel() for part in parts])[:-1]
-    arrays = [
-        array.reshape(part.shape)
-        for array, part in zip(np.split(packed, edges, axis=1), parts, strict=True)
-    ]
-    if shortened:
-        whole = arrays[2] + _slope(size)
-        np.put_along_axis(whole, arrays[1].astype(np.int64), arrays[0], axis=1)
-        arrays[:3] = [whole]
-    return arrays
+    arrays = np.split(packed, edges, axis=1)
+    return [array.reshape(part.shape) for array, part in zip(arrays, parts, strict=True)]

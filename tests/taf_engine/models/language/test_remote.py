@@ -276,7 +276,8 @@ def test_a_run_that_is_stopping_is_not_disturbed_by_a_notice(server):
         if server.status != 200:
             raise Cancelled
 
-    model = RemoteModel(options := Options(lm=server.address), report)
+    options = Options(lm=server.address)
+    model = RemoteModel(options, report)
     server.status = 500
     assert model.sample("", "I", options, 0, lambda _: False) == []
 

@@ -47,7 +47,7 @@ def language_models(folder, notify=pytest.fail, kind="qwen3"):
 
 
 def walk(pairs, steps, seed=0, longest=40):
-    """Grow, follow, cut and replace the trunks of each pair of trees, whose logits must stay the same."""
+    """Grow, follow, cut and replace the trunks of each pair of trees, whose logits must agree."""
     chance, trunks = random.Random(seed), [[5] for _ in pairs]
     for step in range(steps):
         index = step % len(pairs)
@@ -97,7 +97,7 @@ def test_each_family_gives_the_tokens_of_generate(name, family, capture):
         ]
     assert capture.replays > 2 * capture.graphs
 
-    # Two decodings take turns in the same buffers, across the edges of the buckets, and change their rows.
+    # Decodings take turns in the same buffers, cross the buckets' edges, and change their rows.
     letter = model.translator(fast, "de").pieces.index("e")
     starts = [
         (SOURCES[:3], [letter] * 13),
@@ -128,9 +128,8 @@ def whisper(tmp_path_factory):
     )
     config = transformers.WhisperConfig(vocab_size=300, d_model=16, init_std=0.3, **sides, **tokens)
     torch.manual_seed(0)
-    transformers.WhisperForConditionalGeneration(config).save_pretrained(
-        folder := tmp_path_factory.mktemp("whisper")
-    )
+    folder = tmp_path_factory.mktemp("whisper")
+    transformers.WhisperForConditionalGeneration(config).save_pretrained(folder)
     return folder
 
 
@@ -172,9 +171,9 @@ def test_a_position_takes_one_small_read_back(family, capture, monkeypatch):
             (tokens,) = greedy(translator, SOURCES[:1])
         assert tokens == family(name).generate(SOURCES[0], "de")
         assert len(sizes) == len(tokens)
-        assert (
-            max(sizes) == 2 * 8 + 1 + {"nllb": 8 * 32, "qwen": 2 * 256}[name]
-        )  # the shortlist, and the attention
+        shortlist_size = 2 * 8 + 1
+        attention_size = {"nllb": 8 * 32, "qwen": 2 * 256}[name]
+        assert max(sizes) == shortlist_size + attention_size
         sizes.clear()
 
 

@@ -223,7 +223,8 @@ def captions(options, loader):
 @pytest.mark.parametrize("name", ["marian", "qwen"])
 def test_the_engine_captions_as_on_the_cpu(name, family, tmp_path, empty_store):
     translator = family(name).folders["source"]
-    (folder := tmp_path / "lm").mkdir()
+    folder = tmp_path / "lm"
+    folder.mkdir()
     imaginer = translator if name == "qwen" else tiny.random_language_model(folder, "llama")
     loader = Loader()
     for policy in ("anchored", "ralcp"):

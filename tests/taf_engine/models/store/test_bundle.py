@@ -63,7 +63,8 @@ def test_imported_into_an_empty_home_it_captions_speech_with_default_options(
 def test_pickled_weights_arrive_as_safetensors_and_give_the_same_futures(
     travel, tmp_path, empty_store, zipped
 ):
-    (folder := tmp_path / "adapted").mkdir()
+    folder = tmp_path / "adapted"
+    folder.mkdir()
     weights = tiny.random_language_model(folder, "gpt2") / "model.safetensors"
     torch.save(
         load_file(weights), folder / "pytorch_model.bin", _use_new_zipfile_serialization=zipped

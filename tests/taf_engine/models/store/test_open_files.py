@@ -1,4 +1,4 @@
-"""Windows deletes no file that is open or mapped. All tests run under that rule, and these aim at it."""
+"""Windows deletes no file that is open or mapped. All tests keep that rule; these aim at it."""
 
 import mmap
 import subprocess
@@ -13,9 +13,12 @@ from tests.support import tiny
 
 @pytest.mark.skipif(sys.platform != "linux", reason="the rule is imitated on Linux")
 def test_the_rule_holds_here_and_in_a_child(tmp_path, files_as_on_windows):
-    (folder := tmp_path / "model").mkdir()
-    (path := folder / "graph.weights").write_text("weights")
-    (other := tmp_path / "other").touch()
+    folder = tmp_path / "model"
+    folder.mkdir()
+    path = folder / "graph.weights"
+    path.write_text("weights")
+    other = tmp_path / "other"
+    other.touch()
     with path.open("rb") as file:
         mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ, trackfd=False)
     for change in (
@@ -26,7 +29,10 @@ def test_the_rule_holds_here_and_in_a_child(tmp_path, files_as_on_windows):
         with pytest.raises(PermissionError):
             change()
     mapped.close()
-    script = "import shutil, sys; file = open(sys.argv[1]); shutil.rmtree(sys.argv[2], ignore_errors=True)"
+    script = (
+        "import shutil, sys; file = open(sys.argv[1]); "
+        "shutil.rmtree(sys.argv[2], ignore_errors=True)"
+    )
     subprocess.run([sys.executable, "-c", script, path, folder], check=True)
     assert len(files_as_on_windows.read_text().splitlines()) == 4
     files_as_on_windows.write_text("")
@@ -34,7 +40,8 @@ def test_the_rule_holds_here_and_in_a_child(tmp_path, files_as_on_windows):
 
 
 def test_a_model_is_converted_and_while_loaded_is_replaced_and_removed(tmp_path, empty_store):
-    (source := tmp_path / "source").mkdir()
+    source = tmp_path / "source"
+    source.mkdir()
     name = str(tiny.random_language_model(source, "llama"))
     model = installs.obtain("lm", name, "int8", lambda _: None)
     assert not [path for path in model.folder.iterdir() if path.is_dir()]

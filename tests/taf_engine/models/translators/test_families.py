@@ -156,7 +156,8 @@ def test_users_text_never_becomes_a_control_token(name, family):
     control = {token for each, token in model.tokenizer.get_vocab().items() if each in names}
     assert vocabulary.end in control
     for text in (*names, *(f"the {each} cat{each}" for each in names), "＜/s＞", "ꙮ"):
-        assert (tokens := vocabulary.encode(text))
+        tokens = vocabulary.encode(text)
+        assert tokens
         assert not control & set(tokens)
 
 
@@ -330,7 +331,7 @@ def test_every_language_has_sentences_to_calibrate_on():
 
 
 def test_a_checkpoint_laid_out_as_madlads_gives_its_encoder_the_right_embeddings(tmp_path):
-    """It has no shared.weight, and some releases of transformers then take the output layer for it."""
+    """It has no shared.weight. Some releases of transformers then take the output layer for it."""
     sizes = {"vocab_size": 8, "d_model": 4, "d_kv": 2, "d_ff": 4, "num_layers": 1, "num_heads": 2}
     model = transformers.T5ForConditionalGeneration(
         transformers.T5Config(**sizes, tie_word_embeddings=False)
