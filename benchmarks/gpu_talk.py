@@ -22,8 +22,10 @@ import torch
 import transformers
 from faster_whisper.feature_extractor import FeatureExtractor
 
+from taf_engine.models import in_torch
 from taf_engine.models.gpu_check import as_text, write_folder
 from taf_engine.models.language.causal import CausalModel
+from taf_engine.models.recognisers import whisper_graphs
 from taf_engine.models.recognisers.whisper import BEAMS, FULL_WINDOW_S
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.cuda import loading
@@ -92,7 +94,7 @@ def make_model(role: str, tiny: bool, device: str) -> Any:
         for side in ("encoder", "decoder"):
             sizes |= {f"{side}_ffn_dim": 5120 // scale, f"{side}_attention_heads": 20 // scale}
     config = transformers.AutoConfig.for_model(**sizes, **ends)
-    dtype = loading.precision(sizes, True) if device == "cuda" else torch.float32
+    dtype = in_torch.precision(sizes, True) if device == "cuda" else torch.float32
     maker: Any = {
         "lm": transformers.AutoModelForCausalLM,
         "mt": transformers.AutoModelForSeq2SeqLM,
@@ -111,7 +113,7 @@ type Notify = Callable[[str], None]
 
 
 def load(loaded: dict[str, graphs.Graph], notify: Notify) -> dict[str, Runner]:
-    """As `loading.load`, of a model that is in no folder."""
+    """As `in_torch.cuda_runners`, of a model that is in no folder."""
     device = next(iter(loaded.values())).model.device.type
     runners = loading.runners(loaded, device, notify)
     began = time.perf_counter()
@@ -149,7 +151,10 @@ def translating(model: Any, folder: Path, notify: Notify) -> Work:
 
 def hearing(model: Any, folder: Path, notify: Notify) -> Work:
     set_eager(model)
-    loaded = {"listen": graphs.Listen(model), "transcribe": graphs.Transcribe(model)}
+    loaded = {
+        "listen": whisper_graphs.Listen(model),
+        "transcribe": whisper_graphs.Transcribe(model),
+    }
     runners = load(loaded, notify)
 
     def work(step: Step) -> None:

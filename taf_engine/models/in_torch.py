@@ -11,6 +11,7 @@ from taf_engine.models import recognisers
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.cuda import loading
 from taf_engine.models.runtimes.cuda.static_runners import warm_up
+from taf_engine.models.runtimes.device import has_bfloat16
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.models.runtimes.torch_runner import TorchRunner
 
@@ -37,10 +38,6 @@ def cuda_runners(
     runners = loading.runners(load_graphs(role, source, dtype), device, notify)
     warm_up(runners)
     return runners
-
-
-def has_bfloat16() -> bool:
-    return bool(torch.cuda.is_bf16_supported(including_emulation=False))
 
 
 def precision(config: Mapping[str, Any], has_bfloat16: bool) -> torch.dtype:

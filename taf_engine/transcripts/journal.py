@@ -1,4 +1,4 @@
-"""The journal's format, and the folder of past runs. `docs/replay.md` describes both."""
+"""The journal's format, and the folder of past runs. `docs/events.md` has the format."""
 
 import json
 import os

@@ -1,7 +1,7 @@
 """Carrying installed models to a machine with no network, as one uncompressed ZIP file.
 
 `bundle.json` lists the models, and each one's files stand in a folder with its number.
-`docs/models.md` describes the format. `unpack` reads it.
+`docs/internals.md` describes the format. `unpack` reads it.
 """
 
 import hashlib

@@ -24,6 +24,7 @@ class Entry:
     licence: str
     parameters_m: int
     download_mb: int
+    model_type: str = ""
     machines: Sequence[str] = ("cpu", "gpu")
     languages: Sequence[str] = ()
     pairs: Sequence[str] = ()

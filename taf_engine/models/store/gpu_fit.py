@@ -32,8 +32,8 @@ def need(name: str, options: Options, device: str, model: installs.Installed | N
     entry = catalogue.find(name)
     if model:
         config = json.loads((model.folder / "config.json").read_bytes())
-    else:  # of the catalogue's defaults, only Whisper is safe in float16
-        config = {"model_type": "whisper" if entry and entry.role == "asr" else ""}
+    else:
+        config = {"model_type": entry.model_type if entry else ""}
     parameters = entry.parameters_m * 1e6 if entry else _stored_parameters(model, config)
     return int(parameters * _bytes_per_parameter(config, options, device) * HEADROOM) + WORKSPACE
 
@@ -50,9 +50,9 @@ def _stored_parameters(model: installs.Installed | None, config: Mapping[str, An
 def _bytes_per_parameter(config: Mapping[str, Any], options: Options, device: str) -> int:
     if device != "cuda" or options.precision == "float32":
         return 4
-    from taf_engine.models.runtimes.cuda import loading
+    from taf_engine.models import in_torch
 
-    return loading.precision(config, has_bfloat16()).itemsize
+    return in_torch.precision(config, has_bfloat16()).itemsize
 
 
 def largest_allowed(needs: Sequence[Mapping[str, int]], free: int) -> int:

@@ -15,6 +15,7 @@ import huggingface_hub
 
 from taf_engine.errors import TafError, first_line
 from taf_engine.events import Emit, Notice, Progress
+from taf_engine.models.recognisers import FAMILIES
 from taf_engine.models.runtimes.device import choose_device
 from taf_engine.models.store import (
     bundle,
@@ -187,13 +188,9 @@ def _role(name: str, options: Options, emit: Emit) -> str:
         raise installs.Unavailable(
             name, f"its config.json cannot be had ({first_line(error)})"
         ) from error
-    return (
-        "asr"
-        if config.get("model_type") == "whisper"
-        else "mt"
-        if config.get("is_encoder_decoder")
-        else "lm"
-    )
+    if config.get("model_type") in FAMILIES:
+        return "asr"
+    return "mt" if config.get("is_encoder_decoder") else "lm"
 
 
 def _row(role: str, name: str, models: list[Stored]) -> Row:

@@ -8,10 +8,10 @@ import torch
 import transformers
 
 from taf_engine.errors import TafError
+from taf_engine.models import in_torch
 from taf_engine.models.conversion import export
 from taf_engine.models.conversion.exercise import exercise
 from taf_engine.models.loader import Loader
-from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.onnx_runner import OnnxRunner
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
@@ -35,7 +35,7 @@ ENGLISH = [
 
 
 def float32_runners(role, model, runtime, scratch):
-    loaded = graphs.load(role, model.source)
+    loaded = in_torch.load_graphs(role, model.source)
     if runtime == "torch":
         return {name: TorchRunner(graph, "cpu") for name, graph in loaded.items()}
     export.export(loaded, exercise(role, model.folder, sentences=2), scratch)

@@ -8,7 +8,7 @@ import pytest
 import torch
 import transformers
 
-from taf_engine.models import gpu_check
+from taf_engine.models import gpu_check, in_torch
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.cuda import executor, loading, static_runners
 from taf_engine.models.runtimes.runner import best_tokens
@@ -35,8 +35,11 @@ def family(tmp_path_factory):
 
 def both(role, folder, notify=pytest.fail, dtype=torch.float32):
     """The fast runners, and eager ones on a copy of the model."""
-    eager = {name: TorchRunner(graph, "cpu") for name, graph in graphs.load(role, folder).items()}
-    return loading.runners(graphs.load(role, folder, dtype), "cpu", notify), eager
+    eager = {
+        name: TorchRunner(graph, "cpu")
+        for name, graph in in_torch.load_graphs(role, folder).items()
+    }
+    return loading.runners(in_torch.load_graphs(role, folder, dtype), "cpu", notify), eager
 
 
 def language_models(folder, notify=pytest.fail, kind="qwen3"):
@@ -319,7 +322,10 @@ def test_a_model_too_large_for_the_gpu_loads_on_the_cpu(capture):
     ],
 )
 def test_half_precision_is_used_only_where_it_is_safe(config, new_gpu, old_gpu):
-    assert (loading.precision(config, True), loading.precision(config, False)) == (new_gpu, old_gpu)
+    assert (in_torch.precision(config, True), in_torch.precision(config, False)) == (
+        new_gpu,
+        old_gpu,
+    )
 
 
 def test_the_check_script_fails_on_a_wrong_result(capture, capsys, monkeypatch):

@@ -10,10 +10,9 @@ import torch
 
 from taf_engine.engine import Engine
 from taf_engine.events import Notice, Translated
-from taf_engine.models import gpu_check
+from taf_engine.models import gpu_check, in_torch
 from taf_engine.models.loader import Loader
-from taf_engine.models.runtimes import graphs
-from taf_engine.models.runtimes.cuda import executor, loading
+from taf_engine.models.runtimes.cuda import executor
 from taf_engine.models.runtimes.device import choose_device
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
@@ -36,9 +35,9 @@ pytestmark = [
 
 
 def both(role, folder, notify=pytest.fail, exact=True):
-    loaded = graphs.load(role, folder)
+    loaded = in_torch.load_graphs(role, folder)
     eager = {name: TorchRunner(graph, "cpu") for name, graph in loaded.items()}
-    return loading.load(role, folder, "cuda", exact, notify), eager
+    return in_torch.cuda_runners(role, folder, "cuda", exact, notify), eager
 
 
 def language_models(folder, notify=pytest.fail, kind="qwen3"):

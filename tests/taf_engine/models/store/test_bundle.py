@@ -15,7 +15,8 @@ from taf_engine.errors import Cancelled, TafError
 from taf_engine.events import Notice, Translated
 from taf_engine.live.inputs.audio import AudioInput
 from taf_engine.live.session import Session
-from taf_engine.models.loader import Loader
+from taf_engine.models.in_torch import plain_runners
+from taf_engine.models.opening import open_language_model
 from taf_engine.models.store import installs, inventory, manager
 from taf_engine.models.store.choice import Chooser
 from taf_engine.options import Options
@@ -74,7 +75,9 @@ def test_pickled_weights_arrive_as_safetensors_and_give_the_same_futures(
     def futures(name):
         options = Options(lm=name, device="cpu", precision="float32")
         model = Chooser(options, "cpu", quiet).obtain("lm", name)
-        opened = Loader()._open("lm", model, options, "cpu", quiet, None)
+        opened = open_language_model(
+            model, plain_runners("lm", model.source, "cpu"), options, "cpu", quiet
+        )
         return opened.sample("", "the cat", options, 0, lambda _: False)
 
     before = futures(str(folder))
