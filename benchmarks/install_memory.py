@@ -35,6 +35,7 @@ REPLICAS: dict[str, tuple[str, dict[str, Any]]] = {
 }
 TOKENIZER = "HuggingFaceTB/SmolLM2-135M-Instruct"  # for a replica of a language model
 REAL = [
+    "asr=nvidia/parakeet-tdt-0.6b-v3",
     "asr=openai/whisper-base",
     "lm=HuggingFaceTB/SmolLM2-135M-Instruct",
     "lm=openai-community/gpt2",

@@ -62,7 +62,7 @@ class Engine:
         model = models.language_model
         if model is None:
             self._open.imagination = None
-        elif model is not self._models.language_model:
+        elif model is not self._models.language_model or models.notes != self._models.notes:
             self._open.imagination = Imagination(model, options.context_tokens, models.notes)
         self.options = options
         self._models = models
@@ -81,6 +81,14 @@ class Engine:
     ) -> None:
         """As `read`. Each `Heard` event is followed by a `Spoken` one, with its words' times."""
         self._read([word.text for word in words], words, tail, last)
+
+    def punctuate(self, mark: TimedWord) -> None:
+        """Close the last word with a mark that came late. The next read acts on it."""
+        if self._open.words:
+            self._take_guess()
+            self._emit(Heard(self.sentence, mark.text))
+            self._emit(Spoken(self.sentence, (mark,)))
+            self._open.punctuate(mark.text)
 
     def extend(
         self, words: Sequence[str], tail: Sequence[str] = (), times: Sequence[TimedWord] = ()

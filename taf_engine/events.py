@@ -176,6 +176,8 @@ class Ready(Event):
     """Whether a change was asked for, and failed."""
     options: Options | None = field(default=None, compare=False)
     """All that are now in force. They are not in the JSON, so an event from a journal has none."""
+    listening: str = ""
+    """For speech: which recogniser is listening, and why."""
 
     def to_json(self, t: float) -> dict[str, Any]:
         entry = super().to_json(t)

@@ -67,7 +67,7 @@ class Options:
         limits=(0, MOST_CONTEXT_TOKENS),
     )
     notes: str = _option(
-        "", "a talk's abstract or notes, which the language model reads first", metavar="FILE"
+        "", "a talk's title, speakers and abstract, for its names and its futures", metavar="FILE"
     )
     held_tokens: int = _option(
         2,

@@ -1,12 +1,13 @@
 """What the engine asks of its models."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from taf_engine.errors import Supervise
 from taf_engine.options import Options
 from taf_engine.text.glossary import Glossary
 
@@ -107,16 +108,55 @@ class SpokenWord:
     end_s: float
     """Where in the window the word ends."""
     probability: float = 1.0
+    start_s: float | None = None
+    """None if the recogniser does not tell."""
+
+    def moved(self, by_s: float) -> SpokenWord:
+        start_s = None if self.start_s is None else self.start_s + by_s
+        return replace(self, start_s=start_s, end_s=self.end_s + by_s)
+
+
+class SpeechWindow(Protocol):
+    """The latest speech, which is recognised again as it grows.
+
+    The words that it returns are stable. Their times count back from its newest sound. A word that
+    is only punctuation is a *late mark*: it closes the word before it.
+    """
+
+    wordless_s: float
+    """How much sound has been given up with no words for it."""
+
+    @property
+    def tail(self) -> list[str]:
+        """The guess at the words after the stable ones."""
+
+    @property
+    def full(self) -> bool:
+        """Whether it must be recognised before it takes more sound."""
+
+    def add(self, audio: Floats) -> None: ...
+
+    def recognise(self) -> list[SpokenWord]:
+        """Run one pass."""
+
+    def conclude(self, silence_s: float) -> list[SpokenWord]:
+        """Run one pass, since the speech stopped `silence_s` ago. It may yet go on."""
+
+    def clear(self) -> list[SpokenWord]:
+        """The speech is over. Give up the sound, and any words that were still held back."""
 
 
 class Recogniser(Protocol):
-    def hear(
-        self, audio: Floats, earlier: Sequence[str], forced: Sequence[str]
-    ) -> list[SpokenWord]:
-        """The rest of the words in `audio`, which follows `earlier` and opens with `forced`."""
+    language: str
 
-    def prime(self, terms: Sequence[str]) -> None:
-        """Expect these spellings from now on."""
+    def window(self, supervise: Supervise) -> SpeechWindow:
+        """An empty one, for a stream of speech."""
+
+    def rehearse(self, audio: Floats) -> None:
+        """Make every kind of call to the model, to warm it up or to convert it."""
+
+    def expect(self, terms: Sequence[str]) -> None:
+        """Spell these as given from now on, wherever they are said."""
 
     def identify(self, audio: Floats) -> tuple[str, float]:
         """The code of the likeliest language, and its probability."""
@@ -134,3 +174,5 @@ class Models:
     device: str = "cpu"
     glossary: Glossary = field(default_factory=Glossary)
     notes: str = ""
+    listening: str = ""
+    """Which recogniser it is, and why."""

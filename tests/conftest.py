@@ -2,7 +2,6 @@ import os
 import threading
 from pathlib import Path
 
-import huggingface_hub
 import pytest
 from hypothesis import settings
 
@@ -10,11 +9,15 @@ from app.window.controller import Controller
 from app.window.main_window import Window
 from taf_engine.models.loader import Loader
 from tests.support.fake_hub import hub  # noqa: F401
+from tests.support.real_models import reachable
 from tests.support.scripted import ScriptedLoader
 from tests.support.serving import Room
 from tests.support.windows import sitecustomize
 
 os.environ["QT_QPA_PLATFORM"] = "offscreen"
+os.environ.setdefault(
+    "OMP_NUM_THREADS", "1"
+)  # two workers' spinning threads would starve each other
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 settings.register_profile(
     "repeatable", derandomize=True, deadline=None, database=None, max_examples=60
@@ -87,15 +90,9 @@ def no_leaked_workers():
 
 @pytest.fixture(scope="session")
 def real():
-    """Options that name the test models.
-
-    Outside CI, their tests are skipped where the hub is out of reach.
-    """
+    """Options that name the test models."""
     for name in TEST_MODELS.values():
-        try:
-            huggingface_hub.hf_hub_download(name, "config.json")
-        except OSError as error:
-            pytest.skip(f"{name} cannot be downloaded: {error}")
+        reachable(name)
     return {**TEST_MODELS, "device": "cpu"}
 
 

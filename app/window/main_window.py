@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMenu, QSystemTrayIcon
+from PySide6.QtWidgets import QFileDialog, QMenu, QSystemTrayIcon
 
 from app.settings import KEPT_OPTIONS, Setup
 from app.window.controller import Controller
@@ -103,6 +103,8 @@ class Window(Panels):
         console.withdraw.triggered.connect(self.captions.withdraw_last)
         console.changed.connect(self._choose)
         console.glossary.triggered.connect(self.glossary.show)
+        console.notes.triggered.connect(self._ask_for_notes)
+        console.no_notes.triggered.connect(lambda: self._take_notes(""))
         console.models.triggered.connect(self.models.show)
         self.glossary.chosen.connect(self._take_glossary)
         self.setups.chosen.connect(self._take_setup)
@@ -138,6 +140,16 @@ class Window(Panels):
         self._choose({"glossary": _absolute(name)})
         self._show_options()
 
+    def _ask_for_notes(self) -> None:
+        name, _ = QFileDialog.getOpenFileName(self, "A talk's title, speakers and abstract")
+        if name:
+            self.files.inputs.add(Path(name))
+            self._take_notes(name)
+
+    def _take_notes(self, name: str) -> None:
+        self._choose({"notes": name})
+        self._show_options()
+
     def _choose(self, changes: Mapping[str, Any]) -> None:
         """Take the operator's changes to the options, and pass them on to a run."""
         # A run finds its language only at its start.
@@ -169,6 +181,8 @@ class Window(Panels):
         self.console.show_options(self.options)
         glossary = self.options.glossary
         self.status.glossary.setText(f"Glossary: {Path(glossary).name}" if glossary else "")
+        notes = self.options.notes
+        self.status.notes.setText(f"Notes: {Path(notes).name}" if notes else "")
 
     def _start_or_stop(self) -> None:
         if self._controller.running:

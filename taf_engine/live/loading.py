@@ -68,12 +68,11 @@ class Loading:
         if options.glossary != first.glossary or first.source == AUTO:
             self._glossary_options = options
         glossary = None if options.source == AUTO else read_glossary(self._glossary_options)
-        without_glossary = replace(self.for_engine(options), glossary="")
-        models = self._loader.load(without_glossary, report, self._speech)
+        models = self._loader.load(replace(options, glossary=""), report, self._speech)
         return replace(models, glossary=glossary) if glossary else models
 
     def for_engine(self, options: Options) -> Options:
-        """Until the language is known, only the recogniser is needed."""
+        """Until the language is known, the engine has nothing to translate."""
         if options.source == AUTO and self._speech:
             return replace(options, source=options.targets[0], target=options.targets[0])
         return options

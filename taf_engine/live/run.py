@@ -15,6 +15,7 @@ from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import AUTO, language
+from taf_engine.text.terms import terms_in
 
 
 class Run:
@@ -89,7 +90,8 @@ class Run:
         self.models = models
         self.engine.configure(self._loading.for_engine(options), models)
         if models.recogniser:
-            models.recogniser.prime(models.glossary.spellings(options.source))
+            given = models.glossary.spellings(options.source)
+            models.recogniser.expect([*terms_in(models.notes), *given])
         self.emit(self._ready(reverted=False))
 
     def _revert(self, reason: str) -> None:
@@ -99,5 +101,11 @@ class Run:
     def _ready(self, reverted: bool) -> Ready:
         models, options = self.models, self.options
         return Ready(
-            models.names, models.device, options.source, options.targets, reverted, options
+            models.names,
+            models.device,
+            options.source,
+            options.targets,
+            reverted,
+            options,
+            models.listening,
         )

@@ -43,8 +43,8 @@ def cuda_runners(
 def precision(config: Mapping[str, Any], has_bfloat16: bool) -> torch.dtype:
     """The smallest in which the model is safe on a CUDA card."""
     family = recognisers.FAMILIES.get(config["model_type"])
-    if family and family.float16:
-        return torch.float16
+    if family:
+        return torch.float16 if family.precision == "float16" else torch.float32
     if has_bfloat16:
         return torch.bfloat16
     # float16 ends at 65,504. T5 passes that, and so may any model that was not published in it.

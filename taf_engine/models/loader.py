@@ -20,7 +20,8 @@ from taf_engine.models.store import installs
 from taf_engine.models.store.choice import Chooser
 from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Models
-from taf_engine.text.languages import language
+from taf_engine.text.glossary import Glossary
+from taf_engine.text.languages import AUTO, language
 from taf_engine.transcripts.read.glossary_file import read_glossary
 from taf_engine.transcripts.read.material import read_material
 
@@ -71,13 +72,17 @@ class Loader:
         return models
 
     def _load(self, options: Options, emit: Emit, speech: bool) -> Models:
-        spoken = language(options.source)
-        glossary = read_glossary(options)
-        notes = read_material(Path(options.notes), spoken) if options.notes else ""
+        if speech and options.source == AUTO:  # only the recogniser, to find the language
+            glossary, notes = Glossary(), ""
+        else:
+            spoken = language(options.source)
+            glossary = read_glossary(options)
+            notes = read_material(Path(options.notes), spoken) if options.notes else ""
         device = choose_device(options.device, emit)
         if options.translates and policies.lacks_futures(options, options.futures):
             emit(Notice("A vote needs two futures or more, so a policy that needs none stands in."))
-        installed = Chooser(options, device, emit).for_run(speech)
+        chooser = Chooser(options, device, emit)
+        installed = chooser.for_run(speech)
         jobs = [
             _Job(_Weights(model, device, options.precision), role, options.source, target)
             for (role, target), model in installed.items()
@@ -87,11 +92,20 @@ class Loader:
         translators = {job.target: self._opened[job] for job in jobs if job.role == "mt"}
         by_role = {job.role: self._opened[job] for job in jobs}
         names = tuple(dict.fromkeys(model.name for model in installed.values()))
-        if policies.uses_futures(options) and is_address(options.lm):
+        language_known = options.source != AUTO
+        if language_known and policies.uses_futures(options) and is_address(options.lm):
             by_role["lm"] = self._reach_server(options)
             names += (options.lm,)
+        reasons = [chooser.reason_for(job.weights.model) for job in jobs if job.role == "asr"]
         return Models(
-            translators, by_role.get("lm"), by_role.get("asr"), names, device, glossary, notes
+            translators=translators,
+            language_model=by_role.get("lm"),
+            recogniser=by_role.get("asr"),
+            names=names,
+            device=device,
+            glossary=glossary,
+            notes=notes,
+            listening="".join(reasons),
         )
 
     def _keep_only(self, wanted: set[_Weights]) -> None:

@@ -16,6 +16,7 @@ from taf_engine.models.translators.prompts import pair_name, prompt_for, unsuppo
 from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import LanguageModel, Recogniser, Translator
+from taf_engine.text.languages import AUTO
 
 type Runners = dict[str, Runner]
 
@@ -55,9 +56,10 @@ def open_recogniser(
 ) -> Recogniser:
     from taf_engine.speech import recording  # which is slow to import
 
-    recogniser = recognisers.open_recogniser(model.folder, runners, options.source, device != "cpu")
+    spoken = "en" if options.source == AUTO else options.source
+    recogniser = recognisers.open_recogniser(model.folder, runners, spoken, device != "cpu")
     # Libraries that clash do so only at the first real words, so silence would prove nothing.
-    recogniser.hear(next(recording.decode(recording.SAMPLE, 1.0)), [], [])
+    recogniser.rehearse(next(recording.decode(recording.SAMPLE, 1.0)))
     return recogniser
 
 

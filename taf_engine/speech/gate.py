@@ -29,9 +29,8 @@ class Gate:
 
 class _Silero:
     def __init__(self) -> None:
-        from faster_whisper.vad import (
-            get_vad_model,  # which is slow to import, and the window does not wait for it
-        )
+        # It is slow to import, and the window does not wait for it.
+        from faster_whisper.vad import get_vad_model
 
         # faster-whisper's own wrapper forgets the model's state between calls.
         self._session = get_vad_model().session

@@ -18,7 +18,7 @@ SURE = 0.85
 def identify(
     blocks: Iterable[Floats], recogniser: Recogniser, gate: Gate
 ) -> tuple[str, Floats] | None:
-    """The language, and the speech that was read to find it. None if the audio ends with no speech."""
+    """The language, and the speech that was read to find it. None if there was no speech."""
     held: list[Floats] = []
     voice_s = tried_s = 0.0
     silence_s = PAUSE_S
@@ -42,7 +42,6 @@ def identify(
     audio = np.concatenate([*held, gate.leftover])
     guess = guess or recogniser.identify(audio)[0]
     if guess not in LANGUAGES:
-        raise TafError(
-            f"The speech seems to be in the language {guess!r}, which is not supported. Name it with --from."
-        )
+        unsupported = f"the language {guess!r}, which is not supported"
+        raise TafError(f"The speech seems to be in {unsupported}. Name it with --from.")
     return guess, audio

@@ -14,7 +14,7 @@ from taf_engine.protocols import SAMPLE_RATE, Floats
 SAMPLE = Path(__file__).with_name("sample.opus")
 """The opening of the sample talk, in a synthetic voice."""
 GAPS_S = (0.1, 600.0)
-"""A track that starts late or drops out for so long gets silence there. A longer jump is a new clock."""
+"""A track that starts late or drops out for so long gets silence. A longer jump is a new clock."""
 
 
 def decode(path: Path, block_s: float) -> Iterator[Floats]:
@@ -26,7 +26,7 @@ def decode(path: Path, block_s: float) -> Iterator[Floats]:
         for frame in container.decode(audio=0):
             start_s = expected_s if frame.time is None else frame.time
             gap_s = start_s - expected_s if GAPS_S[0] < start_s - expected_s < GAPS_S[1] else 0
-            # A broadcast, or files that were joined, may change their rate or their channels on the way.
+            # A broadcast, or files that were joined, may change their rate or their channels.
             before, form = form, (frame.format.name, frame.layout.name, frame.sample_rate)
             if gap_s or before not in (None, form):
                 yield from _samples(resampler.resample(None))

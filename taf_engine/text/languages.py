@@ -31,6 +31,20 @@ class Language:
     """False where no spaces stand between words, so that votes and lag count characters."""
     counts_by_myriads: bool = False
     numbers_months: bool = False
+    scripts: tuple[str, ...] = ()
+    """Those that it is written in beside Latin, as the names of their letters begin in Unicode."""
+    fillers: tuple[str, ...] = ()
+    """Sounds of hesitation, which a captioner leaves out."""
+    number_joiners: tuple[str, ...] = ()
+    """Words inside a spoken number. With none, numbers stay as the recogniser wrote them."""
+    large_numbers: tuple[str, ...] = ()
+    """Those that stay words, as in "4.2 billion"."""
+    vague_numbers: tuple[str, ...] = ()
+    """Plurals that the library would read as figures."""
+    units: tuple[tuple[str, str], ...] = ()
+    """Words after a number, and the forms that take their place."""
+    thousands_mark: str = "."
+    years_in_pairs: bool = False
     other_names: tuple[str, ...] = ()
     """What else a glossary's header may call it, in lower case."""
     model_tags: tuple[str, ...] = ()
@@ -54,6 +68,7 @@ LANGUAGES = {
             "ara",
             "Arabic",
             "cp1256",
+            scripts=("ARABIC",),
             right_to_left=True,
             model_tags=("arb_Arab",),
             common_letters="من",
@@ -63,6 +78,7 @@ LANGUAGES = {
             "cmn",
             "Chinese",
             "gb18030",
+            scripts=("CJK",),
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
@@ -81,11 +97,24 @@ LANGUAGES = {
         ),
         Language("cs", "ces", "Czech", "cp1250"),
         Language("da", "dan", "Danish"),
-        Language("nl", "nld", "Dutch"),
+        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm")),
         Language(
             "en",
             "eng",
             "English",
+            fillers=("uh", "uhh", "uhm", "um", "umm", "er", "erm"),
+            number_joiners=("and", "oh", "point"),
+            large_numbers=("million", "billion", "trillion"),
+            vague_numbers=("tens", "hundreds", "thousands", "millions", "billions", "trillions"),
+            units=(
+                ("percent", "{}%"),
+                ("dollar", "${}"),
+                ("dollars", "${}"),
+                ("euro", "€{}"),
+                ("euros", "€{}"),
+            ),
+            thousands_mark=",",
+            years_in_pairs=True,
             other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
@@ -96,6 +125,10 @@ LANGUAGES = {
             "fr",
             "fra",
             "French",
+            fillers=("euh", "heu"),
+            number_joiners=("et", "virgule"),
+            large_numbers=("million", "millions", "milliard", "milliards"),
+            thousands_mark="\u202f",
             other_names=("français",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
             "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
@@ -106,6 +139,17 @@ LANGUAGES = {
             "de",
             "deu",
             "German",
+            fillers=("äh", "ähm", "öh", "öhm"),
+            number_joiners=("komma",),
+            large_numbers=(
+                "million",
+                "millionen",
+                "milliarde",
+                "milliarden",
+                "billion",
+                "billionen",
+            ),
+            units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
             other_names=("deutsch",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
@@ -116,12 +160,13 @@ LANGUAGES = {
             "Ästhet Äther Äthiop Äuß Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
         ),
         Language("hu", "hun", "Hungarian", "cp1250"),
-        Language("it", "ita", "Italian"),
+        Language("it", "ita", "Italian", fillers=("ehm",)),
         Language(
             "ja",
             "jpn",
             "Japanese",
             "cp932",
+            scripts=("CJK", "HIRAGANA", "KATAKANA"),
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
@@ -139,16 +184,21 @@ LANGUAGES = {
         ),
         Language("pl", "pol", "Polish", "cp1250"),
         Language("ro", "ron", "Romanian", "cp1250", other_names=("română",)),
-        Language("ru", "rus", "Russian", "cp1251"),
+        Language(
+            "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
+        ),
         Language(
             "es",
             "spa",
             "Spanish",
+            fillers=("eh", "ehm"),
+            number_joiners=("y", "coma"),
+            large_numbers=("millón", "millones", "billón", "billones"),
             other_names=("español",),
             conjunctions="cuando entonces pero porque y",
         ),
         Language("sv", "swe", "Swedish"),
-        Language("uk", "ukr", "Ukrainian", "cp1251"),
+        Language("uk", "ukr", "Ukrainian", "cp1251", scripts=("CYRILLIC",)),
         Language("vi", "vie", "Vietnamese", "cp1258", numbers_months=True, common_letters="ệ"),
     )
 }

@@ -34,6 +34,11 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(_INVISIBLE.sub("", text))
 
 
+def closing_marks(word: str) -> str:
+    """The punctuation at a word's end that closes a clause or a sentence."""
+    return word[len(word.rstrip(".,;:!?…")) :]
+
+
 def is_unspaced(text: str) -> bool:
     """Whether it holds a character of a script that is written without spaces."""
     return _UNSPACED.search(text) is not None

@@ -53,6 +53,11 @@ class OpenSentence:
         """The text that these words would add, with the space before it."""
         return joined(words, after="".join(self.words[-1:]), spaced=self._spaced)
 
+    def punctuate(self, mark: str) -> None:
+        *others, last = self.words
+        self.words = tuple(others)
+        self._hear([last + mark])
+
     def extend(
         self,
         words: Sequence[str],

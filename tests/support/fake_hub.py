@@ -16,6 +16,7 @@ class FakeHub:
         self.lacks = set()
         self.unreachable = False
         self.asked = []
+        self.products_per_s = 500e9
 
     def download_size(self, name):
         if self.unreachable:
@@ -59,4 +60,7 @@ def hub(monkeypatch, tmp_path, empty_store):
     monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
     monkeypatch.setattr(installs, "_install", fake.install)
     monkeypatch.setattr(real_hub, "download_size", fake.download_size)
+    monkeypatch.setattr(
+        "taf_engine.models.runtimes.speed.products_per_s", lambda: fake.products_per_s
+    )
     return fake

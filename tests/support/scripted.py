@@ -24,7 +24,7 @@ ALPHABET = (
 class ScriptedTranslator:
     """Writes `translate(source)` a character at a time.
 
-    Its nth word attends to the nth source word. `translate` may give several translations, best first.
+    Its nth word attends to the nth source word. `translate` may give several, best first.
     """
 
     pieces = ("", *ALPHABET, *(" " + character for character in ALPHABET))

@@ -3,12 +3,14 @@
 Word n is a stretch of the constant (n + 1) / 2**20, and silence is zero.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 
 import numpy as np
 
 from taf_engine.protocols import SAMPLE_RATE, SpokenWord
+from taf_engine.speech.sliding import SlidingWindow
+from taf_engine.speech.utterance import Utterance
 
 UNIT = 2.0**-20
 
@@ -40,10 +42,10 @@ class ScriptedRecogniser:
         self.passes = self.identifications = 0
         self.longest_window_s = self.most_words = 0
 
-    def hear(self, audio, earlier, forced):
+    def hear(self, audio, forced=()):
         self.passes += 1
         self.longest_window_s = max(self.longest_window_s, len(audio) / SAMPLE_RATE)
-        self.most_words = max(self.most_words, len(earlier) + len(forced))
+        self.most_words = max(self.most_words, len(forced))
         ends = [*np.flatnonzero(audio[1:] != audio[:-1]), len(audio) - 1]
         heard = [
             SpokenWord(f"w{round(audio[end] / UNIT) - 1}", (end + 1.5) / SAMPLE_RATE, 0.8)
@@ -52,12 +54,25 @@ class ScriptedRecogniser:
         ]
         return self.spoil(heard[len(forced) :])
 
-    def prime(self, terms):
+    def window(self, supervise):
+        return Utterance(self.hear, supervise)
+
+    def expect(self, terms):
         self.terms = terms
 
     def identify(self, audio):
         self.identifications += 1
         return self.language, 0.99
+
+
+class SlidingRecogniser(ScriptedRecogniser):
+    """Gives all the words of each window, with their starts."""
+
+    def window(self, supervise):
+        return SlidingWindow(lambda audio, _: self._with_starts(self.hear(audio)), supervise)
+
+    def _with_starts(self, heard):
+        return [replace(word, start_s=word.end_s - 0.3) for word in heard]
 
 
 @dataclass

@@ -83,22 +83,35 @@ def train_marian(folder):
     )
     torch.manual_seed(0)
     model = transformers.MarianMTModel(config)
+    for _ in range(4):  # how far one round gets depends on the processor's rounding
+        _train(model, tokenizer, pairs)
+        if _has_learnt(model, tokenizer):
+            break
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+    return folder
+
+
+def _train(model, tokenizer, pairs, steps=500):
     optimiser = torch.optim.AdamW(model.parameters())
-    steps = 500
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps)
     for step in range(steps):
         sources, targets = zip(*random.Random(step).sample(pairs, 32), strict=True)
         batch = tokenizer(
             list(sources), text_target=list(targets), padding=True, return_tensors="pt"
         )
-        batch["labels"][batch["labels"] == pad] = -100
+        batch["labels"][batch["labels"] == tokenizer.pad_token_id] = -100
         model(**batch).loss.backward()
         optimiser.step()
         schedule.step()
         optimiser.zero_grad()
-    model.save_pretrained(folder)
-    tokenizer.save_pretrained(folder)
-    return folder
+
+
+def _has_learnt(model, tokenizer):
+    sources, targets = zip(*sentence_pairs(30, seed=2), strict=True)
+    batch = tokenizer(list(sources), padding=True, return_tensors="pt")
+    tokens = model.generate(**batch, max_new_tokens=40)
+    return tokenizer.batch_decode(tokens, skip_special_tokens=True) == list(targets)
 
 
 def random_language_model(folder, family):
@@ -124,4 +137,40 @@ def random_language_model(folder, family):
     torch.manual_seed(0)
     config = transformers.AutoConfig.for_model(family, bos_token_id=0, eos_token_id=0, **sizes)
     transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
+    return folder
+
+
+def random_parakeet(folder):
+    """It writes Latin and Cyrillic letters."""
+    pieces = [
+        "<unk>",
+        *(start + letter for letter in "abcdeдалжи" for start in ("", "▁")),
+        "<blank>",
+    ]
+    vocabulary = {piece: token for token, piece in enumerate(pieces)}
+    tokenizer = tokenizers.Tokenizer(tokenizers.models.BPE(vocabulary, [], unk_token="<unk>"))
+    tokenizer.save(str(folder / "tokenizer.json"))
+    encoder = {
+        "hidden_size": 32,
+        "intermediate_size": 32,
+        "num_hidden_layers": 2,
+        "num_mel_bins": 128,
+    }
+    encoder |= {"num_attention_heads": 2, "subsampling_conv_channels": 4, "initializer_range": 0.3}
+    blank = len(pieces) - 1
+    config = transformers.ParakeetTDTConfig(
+        encoder_config=encoder,
+        vocab_size=len(pieces),
+        blank_token_id=blank,
+        decoder_hidden_size=16,
+        initializer_range=0.3,
+    )
+    torch.manual_seed(0)
+    model = transformers.ParakeetForTDT(config)
+    model.joint.head.bias.data[
+        len(pieces)
+    ] = -100  # or a random model may stay in one frame for ever
+    model.generation_config.decoder_start_token_id = blank
+    model.generation_config.suppress_tokens = list(range(len(pieces), len(pieces) + 5))
+    model.save_pretrained(folder)
     return folder

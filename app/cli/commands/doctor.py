@@ -53,7 +53,7 @@ def verdict(lags: Sequence[Lag], options: Options) -> str:
         raise TafError(
             f"This machine does not keep up: speech waits {typical:.1f} s for the models. "
             "Close other programs, plug the laptop in, "
-            "or use --asr openai/whisper-tiny --policy alignatt."
+            "or use --policy alignatt with --asr openai/whisper-base or whisper-tiny."
         )
     if any(lag.shed for lag in lags):
         raise TafError(
@@ -116,7 +116,8 @@ def _gpu(options: Options) -> str:
 
 def _models(options: Options, loader: Loader) -> str:
     with StatusView() as status:
-        return ", ".join(loader.load(options, status, speech=True).names)
+        models = loader.load(options, status, speech=True)
+    return f"{', '.join(models.names)}. Listening with {models.listening}"
 
 
 def _speed(options: Options, loader: Loader) -> str:

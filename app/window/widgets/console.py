@@ -58,6 +58,8 @@ class Console(QWidget):
         self.look = self._action("Look…", "L")
         self.audience = self._action("Audience…", "A")
         self.glossary = self._action("Glossary…", "G")
+        self.notes = self._action("Notes for this talk…", "N")
+        self.no_notes = QAction("Forget the notes", self)
         self.models = self._action("Models…", "D")
         self.notice = QLineEdit(
             placeholderText="Notice to the audience", maxLength=NOTICE_CHARACTERS
@@ -78,6 +80,7 @@ class Console(QWidget):
         self._lay_out()
 
     def show_options(self, options: Options) -> None:
+        self.no_notes.setEnabled(bool(options.notes))
         distances = [abs(pace.threshold - options.threshold) for pace in PACES]
         with QSignalBlocker(self.pace):
             self.pace.setValue(distances.index(min(distances)))
@@ -97,7 +100,8 @@ class Console(QWidget):
     def _lay_out(self) -> None:
         stage = QPushButton("Stage")
         menu = QMenu(self)
-        menu.addActions([self.unlock, self.caption_window, self.look, self.glossary, self.models])
+        menu.addActions([self.unlock, self.caption_window, self.look, self.glossary])
+        menu.addActions([self.notes, self.no_notes, self.models])
         stage.setMenu(menu)
         live = map(_button, (self.pause, self.blank, self.withdraw))
         pace = (QLabel("Faster"), self.pace, QLabel("Safer"))

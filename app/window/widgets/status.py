@@ -1,6 +1,6 @@
 """Notices, and the line that says what the run is doing."""
 
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
@@ -54,6 +54,8 @@ class StatusLine(QWidget):
         self.label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.glossary = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.glossary.setObjectName("status")
+        self.notes = QLabel(textFormat=Qt.TextFormat.PlainText)
+        self.notes.setObjectName("status")
         self.journal = QLabel(textFormat=Qt.TextFormat.PlainText)
         self.journal.setObjectName("status")
         self.journal.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -67,6 +69,7 @@ class StatusLine(QWidget):
         layout.setSpacing(18)
         layout.addWidget(self.label, stretch=1)
         layout.addWidget(self.glossary)
+        layout.addWidget(self.notes)
         layout.addWidget(self.journal)
         layout.addWidget(self.lag)
         layout.addWidget(self._bar)
@@ -80,7 +83,7 @@ class StatusLine(QWidget):
     def show_journal(self, path: Path | None, kept: bool) -> None:
         if path:
             metrics = self.journal.fontMetrics()
-            place = metrics.elidedText(str(path), Qt.TextElideMode.ElideMiddle, 480)
+            place = metrics.elidedText(str(path), Qt.TextElideMode.ElideMiddle, 360)
             self.journal.setText(f"Journal: {place}")
         else:
             self.journal.setText("" if kept else "No journal is kept")
@@ -97,6 +100,13 @@ class StatusLine(QWidget):
                 self.lag.setText(f"Lag {seconds:.1f} s{shedding}")
                 self.lag.setProperty("shedding", bool(shed))
                 self.lag.style().polish(self.lag)
-            case Ready(models, device):
-                processor = "CPU" if device == "cpu" else "GPU"
-                self.show_text("  ·  ".join([f"Live on the {processor}", *models]))
+            case Ready(models, device, listening=listening):
+                parts = [f"Live on the {'CPU' if device == 'cpu' else 'GPU'}"]
+                if listening:
+                    parts.append(f"Listening with {listening}")
+                parts += (name for name in models if not listening.startswith(_short(name)))
+                self.show_text("  ·  ".join(parts))
+
+
+def _short(name: str) -> str:
+    return PureWindowsPath(name).name  # which knows both kinds of slash

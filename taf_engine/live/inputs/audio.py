@@ -152,4 +152,6 @@ class _Hearing:
             run.emit(Tail(joined(speech.tail)))
         if speech.wordless_s:
             run.emit(Notice(f"No words could be made out in {speech.wordless_s:.0f} s of sound."))
+        if speech.mark:
+            run.engine.punctuate(speech.mark)
         run.engine.read_timed(speech.words, speech.tail, last=speech.paused)

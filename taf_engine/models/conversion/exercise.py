@@ -50,7 +50,7 @@ def exercise(role: str, folder: Path, sentences: int | None = None) -> Exercise:
     def transcribe(runners: Mapping[str, Runner]) -> None:
         model = open_recogniser(folder, runners, "en", on_gpu=False)
         for audio in islice(recording.decode(recording.SAMPLE, 5), sentences):
-            model.hear(audio, lines[0].split(), [])
+            model.rehearse(audio)
 
     return {"lm": imagine, "mt": translate, "asr": transcribe}[role]
 

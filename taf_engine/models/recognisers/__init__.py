@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal
 
 from taf_engine.models.runtimes.runner import Runner
 from taf_engine.protocols import Recogniser
@@ -20,11 +20,15 @@ from taf_engine.protocols import Recogniser
 @dataclass(frozen=True)
 class Family:
     name: str
-    float16: bool = False
-    """Whether it was trained in float16, and so runs in that on any GPU."""
+    precision: Literal["float16", "float32"]
+    """On a GPU."""
+    finds_language: bool = False
 
 
-FAMILIES = {"whisper": Family("Whisper", float16=True)}
+FAMILIES = {
+    "parakeet_tdt": Family("Parakeet TDT", "float32"),
+    "whisper": Family("Whisper", "float16", finds_language=True),
+}
 
 
 def open_recogniser(

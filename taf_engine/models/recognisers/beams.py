@@ -9,7 +9,7 @@ from taf_engine.models.runtimes.token_tree import Branch
 from taf_engine.protocols import Floats
 
 MARGIN = 4.0
-"""A beam whose log-probability is this far below the best is dropped, so clear speech needs only one."""
+"""A beam this far below the best in log-probability is dropped, so clear speech needs only one."""
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,20 @@ class _Beam:
 def beam_search(
     logits: Callable[[Sequence[Branch]], Floats], end: int, width: int, limit: int
 ) -> tuple[Branch, Floats]:
-    """The best sequence of at most `limit` tokens, without its end token, and each token's probability."""
+    """The best sequence of at most `limit` tokens, without its end, and each one's probability."""
     beams = [_Beam()]
     ended: list[_Beam] = []
     while beams and len(beams[0].tokens) < limit:
         rows = logits([beam.tokens for beam in beams])
-        candidates = [
-            longer
-            for beam, row in zip(beams, rows, strict=True)
-            for longer in _extend(beam, row, end)
-        ]
+        candidates = []
+        for beam, row in zip(beams, rows, strict=True):
+            candidates += _extend(beam, row, end)
         floor = max(beam.score for beam in (*candidates, *ended)) - MARGIN
-        kept = [
-            beam
-            for beam in sorted(candidates, key=lambda beam: -beam.score)[:width]
-            if beam.score >= floor
-        ]
+        candidates.sort(key=lambda beam: -beam.score)
+        kept = [beam for beam in candidates[:width] if beam.score >= floor]
         ended += [_Beam(beam.tokens[:-1], beam.logs) for beam in kept if beam.tokens[-1] == end]
         beams = [beam for beam in kept if beam.tokens[-1] != end]
-        # Searching on behind a better, finished sequence finds only loops, whose tokens are nearly certain.
+        # Behind a better, finished sequence there are only loops, whose tokens are nearly certain.
         if beams and any(beam.score >= beams[0].score for beam in ended):
             break
     best = max(ended or beams, key=lambda beam: beam.score / len(beam.logs))

@@ -49,7 +49,7 @@ class Transcribe(Graph):
         cross: list[Tensor],
         past: list[Tensor],
     ) -> list[Tensor]:
-        """As `Continue`. After the logits comes the attention that follows time, [wanted, frames]."""
+        """As `Continue`. The attention that follows time, [wanted, frames], is after the logits."""
         cache = EncoderDecoderCache(as_cache(past), as_cache(cross))
         output = self.model.get_decoder()(
             input_ids=tokens,

@@ -9,7 +9,9 @@ from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
+from taf_engine.errors import TafError
 from taf_engine.events import Emit, Notice
+from taf_engine.models.recognisers import FAMILIES
 from taf_engine.models.translators.prompts import unsupported
 from taf_engine.options import Options
 from taf_engine.text.languages import AUTO, language
@@ -25,6 +27,7 @@ class Entry:
     parameters_m: int
     download_mb: int
     model_type: str = ""
+    products_m: int = 0
     machines: Sequence[str] = ("cpu", "gpu")
     languages: Sequence[str] = ()
     pairs: Sequence[str] = ()
@@ -34,6 +37,8 @@ class Entry:
     def suits(self, source: str, target: str) -> bool:
         if self.pairs:
             return any(pair[3:] == target and source in (pair[:2], AUTO) for pair in self.pairs)
+        if self.role == "asr" and source == AUTO:
+            return FAMILIES[self.model_type].finds_language
         needed = {source, target} if self.role == "mt" else {source}
         return not self.languages or needed - {AUTO} <= set(self.languages)
 
@@ -80,9 +85,18 @@ def check_named(role: str, name: str, options: Options, emit: Emit) -> None:
             spoken = language(options.source).name
             warning = f"{name} was not made for {spoken}, so its futures will be poor."
             emit(Notice(f"{warning} Leave --lm out for a better."))
+        elif role == "asr":
+            raise TafError(f"The model {name} {shortcoming(options.source)}.")
         elif not entry.tries_others:
             raise unsupported(name, options)
     warn_of_licence(name, emit)
+
+
+def shortcoming(source: str) -> str:
+    """Of a recogniser that does not suit a spoken language."""
+    if source == AUTO:
+        return "cannot tell which language is spoken"
+    return f"does not know {language(source).name}"
 
 
 def warn_of_licence(name: str, emit: Emit) -> None:

@@ -15,13 +15,16 @@ from taf_engine.models.store.announcer import Announcer
 from taf_engine.models.store.catalogue import PURPOSES
 from taf_engine.models.store.installs import Installed, Unavailable
 from taf_engine.options import Options
-from taf_engine.text.languages import language
+from taf_engine.text.languages import AUTO, language
 
 type Use = tuple[str, str]
 """A role, and the language that its model writes."""
 type Candidates = dict[Use, list[str]]
 """The names of the models for each use, best first."""
 
+LONGEST_PASS_S = 0.65
+"""Of a recogniser, by the speed of its products alone. Words then come about 2.5 s late."""
+TOO_SLOW = "this processor is too slow for it"
 HOW_TO_RETRY = "To try again, use Stage → Models, or taf models pull."
 
 
@@ -49,6 +52,8 @@ class Chooser:
         There is no language model if a server stands in, or if none can be had.
         """
         options = self._options
+        if options.source == AUTO:  # the others depend on the language
+            return self.take([("asr", options.targets[0])])
         uses = [("mt", target) for target in options.targets if target in options.translated]
         if policies.uses_futures(options) and not is_address(options.lm):
             uses.append(("lm", options.source))
@@ -74,6 +79,8 @@ class Chooser:
                 machine = "cpu" if on_cpu else "gpu"
                 ranked[role, target] = catalogue.candidates(role, options, machine)
 
+        if on_cpu:
+            ranked = {use: self._fast_enough(use[0], names) for use, names in ranked.items()}
         # On a GPU the others depend on the memory that the named ones take, which their files tell.
         self._announce(named | self._worth_trying(ranked) if on_cpu else named)
         chosen: dict[Use, Installed] = {}
@@ -118,6 +125,22 @@ class Chooser:
         tried = "; ".join(f"{name}: {reason}" for name, reason in reasons.items())
         raise NoneAvailable(role, tried)
 
+    def reason_for(self, recogniser: Installed) -> str:
+        """Which recogniser is listening, and why."""
+        name = inventory.short_name(recogniser.name)
+        if self._options.asr:
+            return f"{name}, as named with --asr"
+        best = next(entry for entry in catalogue.entries() if entry.role == "asr")
+        if best.id == recogniser.name:
+            return f"{name}, the most accurate model"
+        better = inventory.short_name(best.id)
+        if not best.suits(self._options.source, ""):
+            return f"{name}, since {better} {catalogue.shortcoming(self._options.source)}"
+        reason = self._skipped("asr", [best.id, recogniser.name]).get(best.id)
+        if not reason:
+            reason = TOO_SLOW if self._device == "cpu" else "the GPU has too little memory"
+        return f"{name} in place of {better}, since {reason}"
+
     def announce_downloads(self, wanted: Iterable[tuple[str, Sequence[str]]]) -> None:
         """Say what will be fetched, given roles and their candidates."""
         self._announcer.announce(wanted)
@@ -146,6 +169,19 @@ class Chooser:
         model = installs.obtain(role, name, self._form, self._emit)
         passed_over.forget(name)
         return model
+
+    def _fast_enough(self, role: str, names: list[str]) -> list[str]:
+        """A model that was installed here stays, so that a busy moment changes nothing."""
+        skipped = self._skipped(role, names)
+        slow = []
+        for entry in filter(None, map(catalogue.find, names)):
+            settled = entry.id in skipped or installs.is_installed(role, entry.id, self._form)
+            if entry.products_m and not settled and _pass_s(entry) > LONGEST_PASS_S:
+                slow.append(entry.id)
+        passed_over.remember(Unavailable(name, TOO_SLOW) for name in slow)
+        others = [name for name in names if name not in slow]
+        # At a venue, a bundle's model is better than none.
+        return others + [name for name in slow if self._is_here(role, name)]
 
     def _announce(self, candidates: Candidates) -> None:
         self.announce_downloads((role, names) for (role, _), names in candidates.items())
@@ -227,6 +263,12 @@ class Chooser:
             f"Tried {tried}. Name one with --lm, or try again with taf models pull."
         )
         self._emit(Notice(text))
+
+
+def _pass_s(entry: catalogue.Entry) -> float:
+    from taf_engine.models.runtimes import speed  # which is slow to import
+
+    return entry.products_m * 1e6 / speed.products_per_s()
 
 
 def _in_plain_words(failures: Sequence[Unavailable]) -> str:

@@ -49,7 +49,7 @@ def test_pull_installs_what_a_run_needs_and_tries_again_what_was_passed_over(taf
     assert re.findall("/(.*) is installed", taf("pull")) == [
         "m2m100_418M",
         "SmolLM2-135M-Instruct",
-        "whisper-base",
+        "parakeet-tdt-0.6b-v3",
     ]
     assert listed(taf)["Helsinki-NLP/opus-mt-en-de"][-1] == "passed over"
     hub.lacks = set()

@@ -1,15 +1,17 @@
 """The real window and worker thread, with scripted models."""
 
 import threading
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QFileDialog
 
 from app.window import controller
 from taf_engine.errors import TafError
-from taf_engine.events import Lag, Progress
+from taf_engine.events import Lag, Progress, Ready
 from taf_engine.models.loader import Loader
 from tests.support.scripted import ScriptedLoader, scripted_models
 from tests.support.scripted_speech import ScriptedRecogniser
@@ -144,3 +146,39 @@ def test_the_lag_and_what_was_shed_are_shown(open_window):
     window = open_window()
     window.status.show_event(Lag(2.34, "no futures"))
     assert window.status.lag.text() == "Lag 2.3 s  ·  using no futures to keep up"
+
+
+def test_the_window_says_which_recogniser_is_listening_and_why(open_window):
+    window = open_window()
+    window.status.show_event(
+        Ready(("maker/t5", "maker/ear"), "cpu", "en", ("de",), listening="ear, as named")
+    )
+    assert (
+        window.status.label.text()
+        == "Live on the CPU  ·  Listening with ear, as named  ·  maker/t5"
+    )
+
+
+def test_notes_that_are_chosen_in_mid_run_reach_the_recogniser_and_the_futures(
+    open_window, qtbot, until, monkeypatch, tmp_path
+):
+    class ReadsNotes(ScriptedLoader):
+        def load(self, options, emit, speech):
+            return replace(
+                self.models, notes=Path(options.notes).read_text() if options.notes else ""
+            )
+
+    notes = tmp_path / "talk.txt"
+    notes.write_text("by Anna Novak")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(notes), ""))
+    models = scripted_models(recogniser=ScriptedRecogniser())
+    window = open_window(ReadsNotes(models))
+    qtbot.keyClicks(window.editor, "we ")
+    until(lambda: "WE" in shown(window))
+    window.console.notes.trigger()
+    until(lambda: models.recogniser.terms == ["Anna", "Novak"])
+    assert window.status.notes.text() == "Notes: talk.txt"
+    qtbot.keyClicks(window.editor, "like ")
+    until(lambda: "Anna Novak" in models.language_model.calls[-1][0])
+    window.console.no_notes.trigger()
+    until(lambda: models.recogniser.terms == [])

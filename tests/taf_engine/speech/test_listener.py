@@ -92,8 +92,8 @@ def test_sound_that_gives_no_words_is_reported():
 
 def test_a_recogniser_that_its_context_has_silenced_hears_again():
     class Silenced(ScriptedRecogniser):
-        def hear(self, audio, earlier, forced):
-            return [] if "w5" in (*earlier, *forced) else super().hear(audio, earlier, forced)
+        def hear(self, audio, forced):
+            return [] if "w5" in forced else super().hear(audio, forced)
 
     assert stable(listen(blocks(speech(range(40))), Silenced())) == words(range(40))
 
@@ -219,3 +219,12 @@ def test_silence_has_no_language_and_an_unsupported_one_is_named():
     assert identify(blocks(silence(5)), ScriptedRecogniser(), Gate(detect)) is None
     with pytest.raises(TafError, match="'mi', which is not supported"):
         identify(blocks(speech(range(3))), ScriptedRecogniser(language="mi"), Gate(detect))
+
+
+def test_a_recogniser_that_will_not_repeat_itself_hears_each_repetition():
+    class Terse(ScriptedRecogniser):
+        def hear(self, audio, forced):
+            return super().hear(audio)[len(forced) : 5]
+
+    audio = np.concatenate([speech(range(20), word_s=0.4), silence(1)])
+    assert stable(listen(blocks(audio), Terse())) == words(range(20))

@@ -4,7 +4,6 @@ import pytest
 
 from taf_engine.errors import TafError
 from taf_engine.options import POLICIES, Options
-from taf_engine.speech import recording
 from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import language
 from taf_engine.transcripts.read.glossary_file import read_glossary
@@ -110,14 +109,3 @@ def test_a_real_translator_gives_the_terms(real, loader):
     )
     assert "neuronales Netz" in translation
     assert "Netzwerk" in translation
-
-
-def test_terms_prime_whisper(real, loader):
-    whisper = loader.load(Options(**real, target="en"), speech=True).recogniser
-    voice = next(recording.decode(recording.SAMPLE, 20))
-    try:
-        assert not any("-you" in word.text for word in whisper.hear(voice, [], []))
-        whisper.prime(["thank-you", "a thank-you note", "a thank-you speech", "Thank-you"])
-        assert any("-you" in word.text for word in whisper.hear(voice, [], []))
-    finally:
-        whisper.prime([])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 from itertools import product
 from typing import Any
 
@@ -13,7 +13,7 @@ from torch import Tensor
 
 from taf_engine.models.runtimes.cuda.executor import GpuExecutor
 from taf_engine.models.runtimes.cuda.slots import SCRATCH, no_slots, static_cache
-from taf_engine.models.runtimes.graphs import Attend, Graph
+from taf_engine.models.runtimes.graphs import Attend, Continue, Graph
 from taf_engine.models.runtimes.runner import MASKED, Cache, Runner, causal_mask
 from taf_engine.protocols import Floats
 
@@ -46,7 +46,25 @@ def static_runners(
             "listen": _defer_encoding,
             "transcribe": TreeRunner(graphs["transcribe"], executor, 0, graphs["listen"]),
         }
-    return {name: TreeRunner(graph, executor, shortlist) for name, graph in graphs.items()}
+    runners: dict[str, Runner] = {}
+    for name, graph in graphs.items():
+        if isinstance(graph, Attend | Continue):
+            runners[name] = TreeRunner(graph, executor, shortlist)
+        else:
+            runners[name] = partial(_run_plainly, graph, executor)
+    return runners
+
+
+def _run_plainly(
+    graph: Graph, executor: GpuExecutor, inputs: Arrays, *caches: Cache
+) -> tuple[list[Floats], Cache]:
+    """For a float32 graph with no cache, whose shapes are too many to capture."""
+
+    def work() -> list[Floats]:
+        tensors = [torch.as_tensor(array, device=executor.device) for array in inputs]
+        return [result.cpu().numpy() for result in graph(*tensors)]
+
+    return executor.with_fallback(work), []
 
 
 def warm_up(runners: Mapping[str, Runner]) -> None:

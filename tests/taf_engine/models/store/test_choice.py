@@ -8,11 +8,14 @@ import pytest
 
 from taf_engine.errors import TafError
 from taf_engine.events import Notice, Progress
+from taf_engine.models.runtimes import speed
 from taf_engine.models.store import catalogue, gpu_fit, installs, inventory, passed_over
 from taf_engine.models.store.choice import Chooser
 from taf_engine.options import Options
 from taf_engine.text.languages import LANGUAGES
 from tests.support.scripted import of
+
+PARAKEET = "parakeet-tdt-0.6b-v3"
 
 
 @pytest.fixture(autouse=True)
@@ -79,32 +82,32 @@ def test_with_no_language_model_for_the_source_the_run_goes_on_and_asks_only_onc
 
 
 def test_a_chat_model_that_is_named_for_two_roles_is_installed_once(hub):
-    assert chosen(mt="maker/chat", lm="maker/chat")[0] == ["chat", "chat", "whisper-base"]
+    assert chosen(mt="maker/chat", lm="maker/chat")[0] == ["chat", "chat", PARAKEET]
     assert hub.asked.count("maker/chat") == 1
 
 
 def test_a_server_takes_the_place_of_a_language_model(hub):
-    assert chosen(lm="http://127.0.0.1:1")[0] == ["opus-mt-en-de", "whisper-base"]
+    assert chosen(lm="http://127.0.0.1:1")[0] == ["opus-mt-en-de", PARAKEET]
 
 
 @pytest.mark.parametrize(
     ("free_gb", "options", "names"),
     [
-        (24, {}, ["madlad400-3b-mt", "Qwen3-1.7B-Base", "whisper-large-v3-turbo"]),
+        (24, {}, ["madlad400-3b-mt", "Qwen3-1.7B-Base", PARAKEET]),
         (
-            15,
+            16,
             {"target": "de,fr,zh"},
-            [*["madlad400-3b-mt"] * 3, "Qwen3-1.7B-Base", "whisper-large-v3-turbo"],
+            [*["madlad400-3b-mt"] * 3, "Qwen3-1.7B-Base", PARAKEET],
         ),
         (
             12,
             {},
-            ["opus-mt-en-de", "Qwen3-1.7B-Base", "whisper-large-v3-turbo"],
+            ["opus-mt-en-de", "Qwen3-1.7B-Base", PARAKEET],
         ),  # though MADLAD alone would fit
         (
             12,
             {"precision": "float32"},
-            ["opus-mt-en-de", "SmolLM2-135M-Instruct", "whisper-large-v3-turbo"],
+            ["opus-mt-en-de", "SmolLM2-135M-Instruct", PARAKEET],
         ),
         (
             12,
@@ -119,7 +122,7 @@ def test_a_gpu_gets_the_best_models_that_fit_together(hub, monkeypatch, free_gb,
     monkeypatch.setattr(gpu_fit, "free_bytes", lambda _: free_gb * 1e9)
     found, notices = chosen("cuda", **options)
     assert found == names
-    assert (f"the GPU has {free_gb:.1f} GB free" in notices) == (free_gb < 15)
+    assert (f"the GPU has {free_gb:.1f} GB free" in notices) == (free_gb < 16)
     assert "GB free" not in chosen("cuda", **options)[1]
 
 
@@ -134,7 +137,7 @@ def test_a_device_without_bfloat16_gets_only_what_fits_in_float32(
         for model in Chooser(Options(), device, print).for_run(True).values()
     ]
     weights = sum(
-        entry.parameters_m * (2e6 if (device, entry.role) == ("cuda", "asr") else 4e6)
+        entry.parameters_m * (2e6 if (device, entry.model_type) == ("cuda", "whisper") else 4e6)
         for entry in entries
     )
     assert 0.2 * free_gb < weights / 1e9 < free_gb / gpu_fit.HEADROOM
@@ -175,7 +178,7 @@ OPUS, M2M100 = "Helsinki-NLP/opus-mt-en-de", "facebook/m2m100_418M"
 
 def test_the_whole_download_is_announced_before_any_of_it_and_only_once(hub):
     hub.lacks = {OPUS, M2M100}
-    hub.download("openai/whisper-base")
+    hub.download(f"nvidia/{PARAKEET}")
     events = []
     Chooser(Options(), "cpu", events.append).for_run(speech=True)
     first = next(
@@ -231,3 +234,57 @@ def test_a_lost_connection_holds_a_model_back_for_a_week_and_a_refusal_longer(
     for days, name in ((3, "m2m100_418M"), (8, later)):
         monkeypatch.setattr(time, "time", lambda days=days: now + days * 24 * 3600)
         assert chosen()[0][0] == name
+
+
+def listening(device="cpu", **options):
+    chooser = Chooser(Options(**options), device, lambda _: None)
+    *_, recogniser = chooser.for_run(speech=True).values()
+    return chooser.reason_for(recogniser)
+
+
+@pytest.mark.parametrize(
+    ("options", "reason"),
+    [
+        ({}, f"{PARAKEET}, the most accurate model"),
+        ({"source": "de", "target": "en"}, f"{PARAKEET}, the most accurate model"),
+        (
+            {"source": "ja", "target": "en"},
+            f"whisper-base, since {PARAKEET} does not know Japanese",
+        ),
+        (
+            {"source": "auto"},
+            f"whisper-base, since {PARAKEET} cannot tell which language is spoken",
+        ),
+        ({"asr": "openai/whisper-tiny"}, "whisper-tiny, as named with --asr"),
+    ],
+)
+def test_the_recogniser_is_chosen_by_language_with_a_reason(hub, options, reason):
+    assert listening(**options) == reason
+
+
+def test_a_slow_processor_keeps_whisper_and_downloads_no_parakeet(hub):
+    hub.products_per_s = 60e9
+    assert PARAKEET not in chosen()[1]
+    hub.products_per_s = 500e9  # the choice does not change from one Start to the next
+    assert (
+        listening()
+        == f"whisper-base in place of {PARAKEET}, since this processor is too slow for it"
+    )
+    assert f"nvidia/{PARAKEET}" not in hub.asked
+
+
+def test_a_busy_moment_does_not_take_an_installed_parakeet_away(hub):
+    chosen()
+    hub.products_per_s = 1e9
+    assert listening().startswith(PARAKEET)
+
+
+@pytest.mark.parametrize(("source", "problem"), [("zh", "know Chinese"), ("auto", "cannot tell")])
+def test_parakeet_is_refused_before_its_download_where_it_cannot_serve(hub, source, problem):
+    with pytest.raises(TafError, match=problem):
+        chosen(source=source, asr=f"nvidia/{PARAKEET}")
+    assert hub.asked == []
+
+
+def test_the_speed_of_this_processor_can_be_measured():
+    assert 1e8 < speed.products_per_s() < 1e15
