@@ -13,6 +13,7 @@ from taf_engine.models.runtimes.weight_files import PICKLES, SAFETENSORS
 def pretrained(kind: Any, folder: Path, **settings: Any) -> Any:
     """As `kind.from_pretrained`, for one of transformers' automatic classes."""
     transformers.logging.disable_progress_bar()
+    settings["use_kernels"] = False  # or transformers fetches code for a GPU from the hub
     if any(folder.glob(SAFETENSORS)):
         return kind.from_pretrained(
             folder, trust_remote_code=False, use_safetensors=True, **settings

@@ -13,6 +13,7 @@ from taf_engine.errors import TafError
 from taf_engine.models.loader import Loader
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.pickles import read_pickle
+from taf_engine.models.runtimes.weights import pretrained
 from taf_engine.models.store import installs
 from taf_engine.options import Options
 from tests.support import tiny
@@ -29,6 +30,11 @@ class Calls:
 
     def __reduce__(self):
         return self.call
+
+
+def test_no_kernels_are_fetched_from_the_hub(tmp_path):
+    folder = tiny.random_language_model(tmp_path, "qwen3")
+    assert not pretrained(transformers.AutoModelForCausalLM, folder).use_kernels
 
 
 @pytest.fixture(scope="module")
