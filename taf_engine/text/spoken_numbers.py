@@ -40,6 +40,7 @@ def written(words: Sequence[str], language: Language, after: str = "") -> list[t
             start += 1
             continue
         before = words[start - 1] if start else after
+        end = start + _first_of_two(words[start:end], before, language)
         unit = _unit(words[start : end + 1], end - start, language)
         end += bool(unit)
         pieces.append((_amount(words[start:end], unit, before, language), end - start))
@@ -58,9 +59,22 @@ def _number_end(words: Sequence[str], start: int, language: Language) -> int:
         is_scale = word.lower() in language.large_numbers
         if _is_a_number(word, language) and not (is_scale and is_first):
             end = index + 1
-        if closing or is_scale or end == start:
+        following = _parts(words[index + 1])[1] if index + 1 < len(words) else ""
+        is_spoken = not any(map(str.isdigit, words[start] + following))
+        goes_on = is_spoken and _is_a_number(following, language)  # "two million three hundred"
+        if closing or end == start or (is_scale and not goes_on):
             break
     return end
+
+
+def _first_of_two(words: Sequence[str], before: str, language: Language) -> int:
+    """How many words stand before the "and" of "2015 and 2020". All, if they are one number."""
+    conjunctions = language.conjunctions.split()
+    ands = [index for index, word in enumerate(words) if word.lower() in conjunctions]
+    for count in (len(words), *reversed(ands)):
+        if _amount(words[:count], "", before, language) != " ".join(words[:count]):
+            return count
+    return len(words)
 
 
 def _unit(words: Sequence[str], count: int, language: Language) -> str:
@@ -73,7 +87,8 @@ def _unit(words: Sequence[str], count: int, language: Language) -> str:
 def _amount(words: Sequence[str], unit: str, before: str, language: Language) -> str:
     opening, closing = _parts(words[0])[0], _parts(words[-1])[2]
     spoken = [_parts(word)[1] for word in words[: len(words) - bool(unit)]]
-    scale = [spoken.pop()] if spoken[-1].lower() in language.large_numbers else []
+    scales = [word for word in spoken if word.lower() in language.large_numbers]
+    scale = [spoken.pop()] if scales == spoken[-1:] else []
     number = _in_digits(spoken, before, language)
     is_small = number.isdecimal() and int(number) < 10
     if not number or (is_small and not (unit or scale)):
