@@ -36,8 +36,12 @@ OVERDUE_S = 2.0
 """After this much sound a word is stable, whatever the passes say."""
 SKIPPED_S = 2.5
 """No pause in a window is this long, so a longer stretch with no words may have been skipped."""
-JOIN_LETTERS, LETTERS_PER_S = 14, 12
-"""The stable text's last letters are sought in each pass. A second's error counts as so many."""
+JOIN_LETTERS = 14
+"""So many of the stable text's last letters are sought in each pass."""
+DRIFT_S = 0.5
+"""How far a word's time may move between passes, which is more than a short word lasts."""
+LETTERS_PER_S, LETTERS_PER_S_OF_DRIFT = 12, 2
+"""The wrong letters that an error in time counts as, beyond that drift and within it."""
 
 
 class SlidingWindow:
@@ -148,10 +152,9 @@ class SlidingWindow:
         beyond_s = [_middle_s(word) - self._stable[-1].end_s for word in words]
 
         def cost(count: int) -> float:
-            too_late_s = sum(max(each, 0) for each in beyond_s[:count])
-            too_early_s = sum(max(-each, 0) for each in beyond_s[count:])
+            errors_s = [*beyond_s[:count], *(-each for each in beyond_s[count:])]
             edits = Levenshtein.distance(letters, _last_letters(words[:count])[-len(letters) :])
-            return edits + LETTERS_PER_S * (too_late_s + too_early_s)
+            return edits + sum(_as_letters(each) for each in errors_s if each > 0)
 
         return min(range(len(words) + 1), key=cost)
 
@@ -180,6 +183,11 @@ class SlidingWindow:
             self.wordless_s += max(self._end_s - KEPT_S - self._stable_end_s, 0)
             self._cut(self._end_s - KEPT_S)
         return [*late, *(word.moved(-self._end_s) for word in settled)]
+
+
+def _as_letters(error_s: float) -> float:
+    drift_s = min(error_s, DRIFT_S)
+    return LETTERS_PER_S_OF_DRIFT * drift_s + LETTERS_PER_S * (error_s - drift_s)
 
 
 def _middle_s(word: SpokenWord) -> float:

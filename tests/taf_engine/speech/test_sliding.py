@@ -9,13 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from taf_engine.errors import unsupervised
 from taf_engine.events import Heard, Notice, Spoken
 from taf_engine.live.inputs.audio import AudioInput
 from taf_engine.live.session import Session
 from taf_engine.options import Options
-from taf_engine.protocols import SAMPLE_RATE
+from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.gate import Gate
-from taf_engine.speech.sliding import FULL_S, LONGEST_S
+from taf_engine.speech.sliding import FULL_S, LONGEST_S, SlidingWindow
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, of, scripted_models
 from tests.support.scripted_speech import (
@@ -57,6 +58,17 @@ def shifting(seed):
 
 def full_stop_at_the_end(heard):
     return [*heard[:-1], *(replace(word, text=f"{word.text}.") for word in heard[-1:])]
+
+
+@pytest.mark.parametrize("drift_s", [-0.4, 0.4])
+def test_a_short_word_comes_once_though_its_time_drifts_by_more_than_its_length(drift_s):
+    said = ["we", "talk", "about", "a", "very", "odd", "job"]
+    timed = [SpokenWord(text, 1.1 + 0.1 * n, 1, 1 + 0.1 * n) for n, text in enumerate(said)]
+    passes = iter([timed[:5], [word.moved(drift_s) for word in timed]])
+    window = SlidingWindow(lambda *_: next(passes), unsupervised)
+    window.add(silence(2.5))
+    heard = [*window.recognise(), *window.conclude(0)]
+    assert [word.text for word in heard] == said
 
 
 @given(
