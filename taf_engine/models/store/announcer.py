@@ -23,7 +23,7 @@ class Announcer:
         sizes: dict[str, int] = {}
         for role, names in wanted:
             for name in names:
-                size = self._download_size(role, name)
+                size = self.download_size(role, name)
                 if size is None:
                     continue
                 if size and name not in self._announced:
@@ -36,7 +36,7 @@ class Announcer:
         total = size_in_words(sum(sizes.values()))
         self._emit(Notice(f"First use takes a download of {total} from Hugging Face: {listed}."))
 
-    def _download_size(self, role: str, name: str) -> int | None:
+    def download_size(self, role: str, name: str) -> int | None:
         """None if the hub does not give the model out, or cannot be reached."""
         if Path(name).is_dir() or self._is_here(role, name):
             return 0

@@ -81,11 +81,16 @@ class Chooser:
 
         if on_cpu:
             ranked = {use: self._fast_enough(use[0], names) for use, names in ranked.items()}
+        chosen: dict[Use, Installed] = {}
+        # A mistake in a name ends the run, and then no download must have been announced.
+        for (role, target), (name,) in named.items():
+            if not self._announcer.download_size(role, name):
+                chosen[role, target] = self._named(role, list(chosen.values()))
         # On a GPU the others depend on the memory that the named ones take, which their files tell.
         self._announce(named | self._worth_trying(ranked) if on_cpu else named)
-        chosen: dict[Use, Installed] = {}
         for role, target in named:
-            chosen[role, target] = self._named(role, list(chosen.values()))
+            if (role, target) not in chosen:
+                chosen[role, target] = self._named(role, list(chosen.values()))
         if ranked and not on_cpu:
             ranked = self._fitting(ranked, list(chosen.values()))
             self._announce(self._worth_trying(ranked))
