@@ -26,6 +26,7 @@ from taf_engine.models import in_torch
 from taf_engine.models.gpu_check import as_text, write_folder
 from taf_engine.models.language.causal import CausalModel
 from taf_engine.models.recognisers import whisper_graphs
+from taf_engine.models.recognisers.transducer import Transducer
 from taf_engine.models.recognisers.whisper import BEAMS, FULL_WINDOW_S
 from taf_engine.models.runtimes import graphs
 from taf_engine.models.runtimes.cuda import loading
@@ -211,7 +212,7 @@ def generate(role: str, model: Any, step: Step) -> None:
     transformers.GenerationMixin.generate(model, inputs.to(model.device), **settings).cpu()
 
 
-def times_ms(work: Work, steps: Sequence[Step]) -> Any:
+def times_ms[Each](work: Callable[[Each], object], steps: Sequence[Each]) -> Any:
     """Each step ends in a read-back, so the clock sees all of its work."""
     times = []
     for step in steps:
@@ -260,6 +261,22 @@ def measure(role: str, tiny: bool, device: str, folder: Path) -> tuple[dict[str,
     return figures, times
 
 
+def parakeet_ms(tiny: bool, device: str, folder: Path) -> str:
+    """Passes over windows of 7 to 10 s. A random model writes more tokens than speech has."""
+    encoder = {"num_mel_bins": 128, "num_hidden_layers": 1 if tiny else 24}
+    config = transformers.ParakeetTDTConfig(encoder_config=encoder)
+    transformers.ParakeetForTDT(config).save_pretrained(folder)
+    runners = in_torch.cuda_runners("asr", folder, device, exact=False, notify=print)
+    transducer = Transducer(config.to_dict(), runners)
+
+    def hear(hops: int) -> None:
+        (frames,), _ = runners["frames"]([features()[:, :, :hops].transpose(0, 2, 1).copy()])
+        transducer.greedy(frames)
+
+    hear(500)
+    return summary(times_ms(hear, range(700, 1000, 100 if tiny else 10)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--tiny", action="store_true", help="tiny shapes, which try only the logic")
@@ -275,6 +292,8 @@ def main() -> None:
         for role, name in NAMES.items():
             figures, times[role] = measure(role, asked.tiny, asked.device, Path(scratch, role))
             print(json.dumps({"shape": name, **figures}), flush=True)
+        passes = parakeet_ms(asked.tiny, asked.device, Path(scratch, "parakeet"))
+        print(json.dumps({"shape": "nvidia/parakeet-tdt-0.6b-v3", "pass_ms": passes}))
     first, second = times["lm"] + times["mt"]
     print(json.dumps({"shape": "a step", "first_ms": summary(first), "second_ms": summary(second)}))
 

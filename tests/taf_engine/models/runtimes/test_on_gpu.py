@@ -12,11 +12,13 @@ from taf_engine.engine import Engine
 from taf_engine.events import Notice, Translated
 from taf_engine.models import gpu_check, in_torch
 from taf_engine.models.loader import Loader
+from taf_engine.models.recognisers.parakeet_tdt import Parakeet
 from taf_engine.models.runtimes.cuda import executor
 from taf_engine.models.runtimes.device import choose_device
 from taf_engine.models.runtimes.token_tree import TokenTree
 from taf_engine.models.runtimes.torch_runner import TorchRunner
 from taf_engine.options import Options
+from taf_engine.protocols import SAMPLE_RATE
 from tests.support import tiny, tiny_families
 from tests.support.tiny import greedy
 from tests.taf_engine.models.runtimes.test_gpu_path import (
@@ -118,6 +120,15 @@ def test_whisper_in_float16_hears_each_window_anew(whisper):
             tree.grow([(8,), (9,)])
         for branch, logits in expected.logits.items():
             np.testing.assert_allclose(got.logits[branch], logits, atol=0.05)
+
+
+def test_parakeet_hears_as_on_the_cpu(tmp_path):
+    folder = tiny.random_parakeet(tmp_path)
+    runners = both("asr", folder, exact=False)
+    sound = np.random.default_rng(0).normal(0, 0.1, 3 * SAMPLE_RATE).astype(np.float32)
+    for audio in (sound, sound[:SAMPLE_RATE]):
+        got, expected = (Parakeet(folder, each, "en").hear(audio) for each in runners)
+        assert [word.text for word in got] == [word.text for word in expected] != []
 
 
 def test_threads_capture_and_replay_at_once(family, tmp_path):
