@@ -167,9 +167,10 @@ def random_parakeet(folder):
     )
     torch.manual_seed(0)
     model = transformers.ParakeetForTDT(config)
-    model.joint.head.bias.data[
-        len(pieces)
-    ] = -100  # or a random model may stay in one frame for ever
+    for layer in model.encoder.layers:  # or their attention makes all frames alike
+        layer.self_attn.o_proj.weight.data *= 0.1
+    model.encoder.subsampling.linear.weight.data *= 10
+    model.joint.head.bias.data[len(pieces)] = -100  # or it may stay in one frame for ever
     model.generation_config.decoder_start_token_id = blank
     model.generation_config.suppress_tokens = list(range(len(pieces), len(pieces) + 5))
     model.save_pretrained(folder)

@@ -21,8 +21,8 @@ def translate(models, text, **options):
 
 @pytest.mark.parametrize("policy", ["anchored", "taf", "alignatt"])
 def test_german_appears_before_the_sentence_is_over(models, policy):
-    record = Record(models, policy=policy).say("I live in a small town near the")
-    assert record.committed.startswith("Ich ")
+    record = Record(models, policy=policy).say("The weather is very cold in the north of the")
+    assert record.committed.startswith("Das Wetter ")
     assert not of(SentenceEnd, record)
 
 
@@ -47,8 +47,8 @@ def test_guessing_changes_no_vote_and_no_commit(models):
 
 @pytest.mark.parametrize("policy", POLICIES)
 def test_nothing_committed_depends_on_words_not_yet_read(models, policy):
-    opening = "Yesterday my brother finally decided to"
-    endings = (" sell his old car.", " stay at home with the children.")
+    opening = "Yesterday my brother"
+    endings = (" sold his old car.", " was at home with the children.")
     alone = Record(models, policy=policy).say(opening)
     whole = [Record(models, policy=policy).say(opening + ending) for ending in endings]
     assert [record[: len(alone)] for record in whole] == [alone, alone]

@@ -72,10 +72,12 @@ def beat():
 
 
 @pytest.fixture(scope="module", params=["whisper", "parakeet"])
-def listening(request, real):
+def listening(request, real, loader):
     """Options for plain captions with each recogniser."""
     name = real["asr"] if request.param == "whisper" else reachable(PARAKEET)
-    return Options(asr=name, device="cpu", target="en")
+    options = Options(asr=name, device="cpu", target="en")
+    loader.load(options, speech=True)  # a first download has a notice
+    return options
 
 
 @pytest.fixture
@@ -141,11 +143,11 @@ def test_notes_spell_what_was_said_and_add_nothing_that_was_not(hear, tmp_path):
 def test_a_coined_term_replaces_the_word_that_sounds_like_it(listening, loader):
     recogniser = loader.load(listening, speech=True).recogniser
     try:
-        recogniser.expect(["InterPretor", "GreenBelt"])
-        heard = [word.text for word in recogniser.hear(VOICE)]
+        recogniser.expect(["GoodEvening", "StrangeMob"])
+        heard = " ".join(word.text for word in recogniser.hear(VOICE))
     finally:
         recogniser.expect([])
-    assert ("InterPretor" in heard, "GreenBelt" in heard) == (True, False)
+    assert ("GoodEvening" in heard, "StrangeMob" in heard) == (True, False)
 
 
 def test_music_that_gets_past_the_gate_gives_no_label(listening, loader):

@@ -18,6 +18,13 @@ def respelled(text, loss=2.0, terms=None, probability=0.5):
     return joined(word.text for word in Speller(terms or terms_in(NOTES)).respell(words, score))
 
 
+def test_a_term_takes_the_place_of_all_the_words_that_it_sounds_like():
+    def loss(start, end, text):
+        return 2 if (start, end) == (1, 3) else 20
+
+    assert respelled("on quick empty, today", loss) == "on QuickMT, today"
+
+
 def test_the_notes_give_names_and_long_words():
     assert terms_in(NOTES) == ["QuickMT", "Anna", "Dvořák", "Tech", "faster", "models", "attention"]
 
@@ -26,7 +33,7 @@ def test_the_notes_give_names_and_long_words():
     ("heard", "expected"),
     [
         ("I am Hanna Vorak.", "I am Anna Dvořák."),
-        ("Dvorak's talk, on quick empty, ends", "Dvořák's talk, on QuickMT, ends"),
+        ("Dvorak's talk ends", "Dvořák's talk ends"),
         ("use quickmt", "use QuickMT"),
         ("Tension helps", "Attention helps"),
         ("good morning", "good morning"),
