@@ -8,7 +8,7 @@ from app.outputs.event_log import EventLog
 from app.outputs.export_files import ExportFiles
 from app.outputs.journal import Journals
 from app.outputs.output import Output, Plan
-from taf_engine.events import Emit, Event
+from taf_engine.events import Emit, Event, Withdrawn
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.write.event_lines import Stopwatch
 
@@ -52,10 +52,10 @@ class Outputs:
 
     def repeat(self, t: float, event: Event) -> None:
         """Take an event of a past run, which the talk holds already."""
-        withdrawn = self.talk.is_withdrawn(event)
-        for output in self._outputs:
-            if output.is_record or not withdrawn:
+        if isinstance(event, Withdrawn) or not self.talk.is_withdrawn(event):
+            for output in self._outputs:
                 output.take(t, event)
 
     def close(self) -> None:
         self.audience.stop()
+        self.journals.wait()

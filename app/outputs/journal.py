@@ -2,18 +2,29 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from typing import ClassVar
+from pathlib import Path
 
 from app.folders import journal_folder
 from app.outputs.output import Plan
 from taf_engine.events import Emit, Event, Notice, Ready, Withdrawn
 from taf_engine.live.journalling import Journal
-from taf_engine.transcripts.talk import Talk
+from taf_engine.transcripts.journal import purge, read_journal
+from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.talk import Record, Talk
+
+
+def recover(path: Path, notify: Emit) -> Iterator[Record]:
+    """A journal's events. One in the user's folder first loses any withdrawn text that it has.
+
+    A crash leaves such text, as did earlier releases. A copy elsewhere is never changed.
+    """
+    for run in past_runs(journal_folder()):
+        if run.path.resolve() == path.resolve():
+            purge(run.path, notify)
+    return read_journal(path, notify)
 
 
 class Journals:
-    is_record: ClassVar[bool] = True
-
     def __init__(self, notify: Emit) -> None:
         self.newest: Journal | None = None
         """That of the newest run, if it keeps one."""
@@ -48,6 +59,12 @@ class Journals:
         if self.newest:
             self.newest.close()
             self.newest = None
+
+    def wait(self) -> None:
+        """Until every withdrawal has reached the disk."""
+        for _, journal in self._runs:
+            if journal:
+                journal.wait()
 
     def _holding(self, sentence: int) -> Journal | None:
         """A sentence may be withdrawn long after its run."""

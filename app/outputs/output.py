@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar, Protocol
+from typing import Protocol
 
 from taf_engine.events import Event
 from taf_engine.transcripts.exports import files_for
@@ -37,9 +37,6 @@ class Plan:
 
 class Output(Protocol):
     """A place that events go to. It outlasts a run, and is idle in one that does not ask for it."""
-
-    is_record: ClassVar[bool]
-    """A record says what happened, so it also gets a past run's withdrawn sentences."""
 
     def opened(self, plan: Plan, talk: Talk) -> AbstractContextManager[None]:
         """Its part in one run. One thread may enter this, and another leave it."""

@@ -8,13 +8,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QDropEvent, QKeySequence
 from PySide6.QtWidgets import QFileDialog, QInputDialog, QMenu, QMessageBox, QWidget
 
+from app.outputs.journal import recover
 from app.window.dialogs.journals import JournalsDialog
 from taf_engine.errors import TafError
 from taf_engine.events import Event, Notice
 from taf_engine.live.session import in_background
 from taf_engine.transcripts.exports import SUFFIXES, check_apart, export, files_for
 from taf_engine.transcripts.formats import FORMATS
-from taf_engine.transcripts.journal import read_journal
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.timing import RATES, WORDS_PER_MINUTE
 
@@ -74,7 +74,7 @@ class Files(QObject):
         self.inputs.add(path)
 
         def read() -> Callable[[], None]:
-            talk = Talk.of(read_journal(path, self._notify))
+            talk = Talk.of(recover(path, self._notify))
             return lambda: self._export(talk, path.stem)
 
         self._in_background(read)

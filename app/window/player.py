@@ -46,7 +46,7 @@ class Player(QObject):
         self._open(playhead, Timeline(), is_journal=False)
 
     def replay(self, timeline: Timeline) -> None:
-        """Play a journal as it was shown, with each sentence there until it was withdrawn."""
+        """Play a journal as it was shown."""
         self._talk = Talk()
         self._open(Playhead(), timeline, is_journal=True)
 
@@ -70,7 +70,10 @@ class Player(QObject):
     def take(self, event: Event, at_s: float) -> None:
         if self.is_journal:
             return
-        if self._playhead and not isinstance(event, Withdrawn):
+        if isinstance(event, Withdrawn):
+            self._timeline.withdraw(event.sentence)
+            self.shown.emit(event)
+        elif self._playhead:
             self._timeline.add(at_s, event)
         else:
             self.shown.emit(event)

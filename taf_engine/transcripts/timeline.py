@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from taf_engine.events import Event, Heard, Lag, Pending, Ready, Tail, Vote
+from taf_engine.transcripts.redaction import Redaction
 from taf_engine.transcripts.talk import Record
 
 SENTENCES_BACK = 12
@@ -22,6 +23,7 @@ class Timeline:
         self._openings: list[int] = []
         self._readies: list[int] = []
         self._sentence: int | None = None
+        self._withdrawn: set[int] = set()
         for t, event in records:
             self.add(t, event)
 
@@ -39,6 +41,12 @@ class Timeline:
             self._readies.append(len(self.events))
         self.times.append(max(t, self.end_s))
         self.events.append(event)
+
+    def withdraw(self, sentence: int) -> None:
+        """Empty the guesses that hold its words. Its own events keep their places."""
+        self._withdrawn.add(sentence)
+        redact = Redaction(self._withdrawn, self.events)
+        self.events = [redact(event) or event for event in self.events]
 
     def count_at(self, t: float) -> int:
         """How many events have happened by this time."""

@@ -1,14 +1,17 @@
 """`taf replay`: transcripts, recordings and journals, one after another."""
 
+import math
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from app.cli.caption import Terminal, also_read, caption, check_paths
+from app.outputs.journal import recover
 from app.outputs.output import Plan
 from taf_engine.errors import TafError
-from taf_engine.events import Emit, Notice, SentenceEnd
+from taf_engine.events import Emit, Notice, SentenceEnd, Withdrawn
+from taf_engine.live.file_watch import FileWatch
 from taf_engine.live.files import open_input
 from taf_engine.live.playhead import Playhead
 from taf_engine.models.loader import Loader
@@ -16,9 +19,9 @@ from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import AUTO
 from taf_engine.transcripts.exports import check_apart
-from taf_engine.transcripts.journal import is_journal, read_journal
+from taf_engine.transcripts.journal import is_journal, read_journal, withdrawn_in
 from taf_engine.transcripts.read.glossary_file import read_glossary
-from taf_engine.transcripts.talk import Sentence, Talk
+from taf_engine.transcripts.talk import Record, Sentence, Talk
 
 NAME = "{name}"
 """In an output's name, it stands for the input's."""
@@ -108,30 +111,43 @@ class Replay:
         caption(self.options, source, plan, self.terminal, self._loader)
 
     def _journal(self, path: Path, inputs: Sequence[Path]) -> None:
-        """It is read twice, since only its end tells what was withdrawn. No model is loaded."""
+        """No model is loaded."""
         outputs = self.terminal.outputs
-        playhead = Playhead()
-        talk = Talk.of(read_journal(path, self.terminal.status))
+        watch = FileWatch(str(path))
+        talk = Talk.of(recover(path, self.terminal.status))
         plan = replace(self._plan_for(path), languages=self._languages(path, talk))
         check_paths(plan, inputs)
         unprinted = deque(talk.sentences.items())
 
-        def print_up_to(last: int) -> None:
+        def print_up_to(last: float) -> None:
             while unprinted and unprinted[0][0] <= last:
-                _, sentence = unprinted.popleft()
-                _print(sentence, plan.languages)
+                number, sentence = unprinted.popleft()
+                if not talk.is_withdrawn(SentenceEnd(number)):
+                    _print(sentence, plan.languages)
 
-        needs_events = self.realtime or plan.events or plan.journal
-        records = read_journal(path) if needs_events else ()
+        records: Iterable[Record] = read_journal(path) if plan.events or plan.journal else ()
+        if self.realtime:
+            records = self._at_its_pace(path, talk, watch)
         with outputs.begin(plan, talk):
             for t, event in records:
-                if self.realtime and not playhead.wait_for(t, self.terminal.controls.stop):
-                    return
                 outputs.repeat(t, event)
                 if isinstance(event, SentenceEnd):
                     print_up_to(event.sentence)
-        for _, sentence in unprinted:
-            _print(sentence, plan.languages)
+        if not self.terminal.controls.stop.is_set():
+            print_up_to(math.inf)
+
+    def _at_its_pace(self, path: Path, talk: Talk, watch: FileWatch) -> Iterator[Record]:
+        """Its window may still be open. What is withdrawn there meanwhile leaves `talk` at once."""
+        playhead = Playhead()
+        for t, event in read_journal(path):
+            if not playhead.wait_for(t, self.terminal.controls.stop):
+                return
+            if watch.has_changed(str(path)):
+                watch = FileWatch(str(path))
+                for withdrawal in map(Withdrawn, withdrawn_in(path) if path.exists() else ()):
+                    if talk.add(t, withdrawal):
+                        yield t, withdrawal
+            yield t, event
 
     def _languages(self, path: Path, talk: Talk) -> Sequence[str]:
         if not talk.languages:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import TYPE_CHECKING, cast
 
 from app.outputs.audience.board import Board
 from app.outputs.output import Plan
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 
 class Audience:
-    is_record: ClassVar[bool] = False
-
     def __init__(self) -> None:
         self.board = Board()
         self.server: AudienceServer | None = None

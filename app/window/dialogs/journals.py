@@ -21,7 +21,9 @@ from PySide6.QtWidgets import (
 from app.folders import journal_folder
 from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
-from taf_engine.transcripts.journal import PastRun, append, past_runs
+from taf_engine.events import Emit
+from taf_engine.transcripts.journal import append, purge
+from taf_engine.transcripts.past_runs import PastRun, past_runs
 
 
 class JournalsDialog(QDialog):
@@ -108,11 +110,13 @@ class Recovery(QFrame):
     play_asked = Signal(object)
     export_asked = Signal(object)
 
-    def __init__(self) -> None:
+    def __init__(self, notify: Emit) -> None:
         super().__init__()
         self.setObjectName("notices")
-        runs = past_runs(journal_folder())
-        self._runs = [run for run in runs if run.state == "cut off" and run.has_words()]
+        cut_off = [run for run in past_runs(journal_folder()) if run.state == "cut off"]
+        for run in cut_off:
+            purge(run.path, notify)
+        self._runs = [run for run in cut_off if run.opening()]
         self.label = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.play = push_button("Play", lambda: self.play_asked.emit(self._runs[0].path))
         self.export = push_button("Export…", lambda: self.export_asked.emit(self._runs[0].path))

@@ -38,7 +38,7 @@ def test_words_that_come_after_their_withdrawal_go_nowhere(outputs, keeps_text):
     with outputs.begin(Plan(journal=True), Talk(keeps_text)):
         assert all(map(outputs.send, passed))
         assert not any(map(outputs.send, [*said(0, " secret"), Withdrawn(0)]))
-    assert events_in(outputs.journals.newest.path) == passed
+    assert events_in(outputs.journals.newest.path) == [READY, *passed[2:]]
     assert on_page(outputs) == ["Fine"]
     assert list(outputs.talk.sentences) == ([1] if keeps_text else [])
 
@@ -50,11 +50,12 @@ def test_a_later_run_numbers_on_and_withdraws_from_an_earlier_one(outputs):
     with outputs.begin(Plan(journal=True), outputs.talk.sequel()):
         assert outputs.talk.first_sentence == 1
         assert all(map(outputs.send, [READY, *said(1, "Fine"), Withdrawn(0)]))
+    outputs.journals.wait()
     assert (events_in(earlier)[-1], on_page(outputs)) == (Withdrawn(0), ["Fine"])
     assert outputs.talk.sequel().is_withdrawn(Heard(0, "Late"))
 
 
-def test_of_a_past_run_only_a_record_gets_what_was_withdrawn(outputs, tmp_path):
+def test_of_a_past_run_no_output_gets_what_was_withdrawn(outputs, tmp_path):
     log, old = tmp_path / "log.jsonl", tmp_path / "old.txt"
     old.write_text("precious")
     records = [(1.0, event) for event in [READY, *said(0, "Secret"), Withdrawn(0)]]
@@ -62,4 +63,7 @@ def test_of_a_past_run_only_a_record_gets_what_was_withdrawn(outputs, tmp_path):
         for record in records:
             outputs.repeat(*record)
             assert on_page(outputs) == []
-    assert (list(read_journal(log)), old.read_text()) == (records, "precious")
+    assert (events_in(log), old.read_text()) == ([READY, Withdrawn(0)], "precious")
+    assert "Secret" not in log.read_text()
+
+

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from app.folders import journal_folder
 from taf_engine.events import Committed
-from taf_engine.transcripts.journal import END, past_runs, read_journal
+from taf_engine.transcripts.journal import END, read_journal
+from taf_engine.transcripts.past_runs import past_runs
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, scripted_models
 
@@ -128,6 +129,7 @@ def test_a_sentence_withdrawn_during_a_later_run_leaves_its_own_journal(open_win
     window.editor.setPlainText("Again. ")
     until(lambda: "AGAIN." in shown(window))
     window.captions.withdrawal_asked.emit(0)
+    until(lambda: "secret" not in path.read_text().lower())
     assert [sentence.text("de") for sentence in Talk.of(read_journal(path)).sentences.values()] == [
         "FINE."
     ]

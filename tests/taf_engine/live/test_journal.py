@@ -2,9 +2,10 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import pytest
@@ -32,7 +33,8 @@ from taf_engine.live.journalling import Journal
 from taf_engine.models.loader import Loader
 from taf_engine.speech.gate import Gate
 from taf_engine.transcripts.formats import FORMATS
-from taf_engine.transcripts.journal import append, past_runs, read_journal
+from taf_engine.transcripts.journal import append, read_journal
+from taf_engine.transcripts.past_runs import past_runs
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, of, scripted_models
 from tests.support.scripted_speech import ScriptedRecogniser, ScriptedSound, detect, speech
@@ -49,6 +51,7 @@ RECORDS = [
     (5.0, Committed(1, "de", "Hallo", 0.9)),
     (6.0, Withdrawn(0)),
 ]
+KEPT = [RECORDS[0], *RECORDS[4:]]
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +66,18 @@ def written(records=RECORDS):
     return journal
 
 
+@contextmanager
+def room_for(size):
+    import resource
+
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
 def states():
     return sorted(run.state for run in past_runs(journal_folder()))
 
@@ -70,12 +85,22 @@ def states():
 @posix
 def test_a_journal_is_private_and_gives_its_events_back():
     path = written().path
-    assert list(read_journal(path)) == RECORDS
+    assert list(read_journal(path)) == KEPT
     assert json.loads(path.read_text().splitlines()[0])["version"] == 1
     assert [(each.stat().st_mode & 0o777) for each in (path.parent, *path.parent.iterdir())] == [
         0o700,
         0o600,
     ]
+
+
+def test_withdrawn_text_is_gone_from_the_file_when_the_run_ends_and_also_later():
+    journal = written()
+    assert not re.search("Secret|Geheim", journal.path.read_text())
+    assert "Hello" in journal.path.read_text()
+    journal.write(9, Withdrawn(1))
+    journal.wait()
+    assert not re.search("Hello|Hallo|Welt|world", journal.path.read_text())
+    assert (states(), list(journal_folder().iterdir())) == (["ended"], [journal.path])
 
 
 def test_exports_need_no_model_and_the_log_is_the_original(monkeypatch, capsys):
@@ -100,7 +125,7 @@ def test_unknown_types_and_fields_are_passed_over_but_a_later_format_is_not():
         + '{"type": "new", "t": 7}\n'
     )
     path.write_text(text)
-    assert (list(read_journal(path, notices.append)), notices) == (RECORDS, [])
+    assert (list(read_journal(path, notices.append)), notices) == (KEPT, [])
     path.write_text(text.replace('"version": 1', '"version": 2'))
     with pytest.raises(TafError, match="format 2, from a later release"):
         list(read_journal(path))
@@ -112,7 +137,7 @@ def test_unknown_types_and_fields_are_passed_over_but_a_later_format_is_not():
 def test_a_torn_line_or_a_power_cut_costs_only_itself(tail):
     path, notices = written().path, []
     path.write_bytes(path.read_bytes().rpartition(b'{"type": "end"')[0] + tail)
-    assert (list(read_journal(path, notices.append)), states()) == (RECORDS, ["cut off"])
+    assert (list(read_journal(path, notices.append)), states()) == (KEPT, ["cut off"])
     assert "could not be read: 1." in notices[0].text
     append(path, b'{"type": "withdrawn", "t": 8, "sentence": 1}\n')
     assert (Talk.of(read_journal(path)).sentences, states()) == ({}, ["ended"])
@@ -129,6 +154,7 @@ def test_two_runs_keep_apart_and_a_running_journal_is_read_but_not_deleted():
     for run in past_runs(journal_folder()):
         run.delete()
     running.write(9, Withdrawn(0))
+    running.wait()
     written(RECORDS[:1])  # which heard nothing
     assert list(journal_folder().iterdir()) == []
 
@@ -195,21 +221,25 @@ def test_after_a_kill_at_twenty_moments_the_journal_holds_every_commit_that_was_
 
 @posix
 def test_a_full_disk_gives_a_notice_and_the_journal_catches_up_when_there_is_room():
-    import resource
-
-    notices, limits = [], resource.getrlimit(resource.RLIMIT_FSIZE)
+    notices = []
     with closing(Journal(journal_folder(), notices.append)) as journal:
-        resource.setrlimit(resource.RLIMIT_FSIZE, (250, limits[1]))
-        try:
+        with room_for(250):
             for record in RECORDS[:-1]:
                 journal.write(*record)
-        finally:
-            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         assert (journal.path.stat().st_size, len(notices)) == (250, 1)
         journal.write(*RECORDS[-1])
-    assert list(read_journal(journal.path)) == RECORDS
+    assert list(read_journal(journal.path)) == KEPT
     assert notices[0].text.endswith("Captions go on.")
     assert notices[1:] == [Notice("The journal is being written again.")]
+
+
+@posix
+def test_a_withdrawal_holds_though_the_disk_stays_full():
+    with room_for(600), closing(Journal(journal_folder(), lambda _: None)) as journal:
+        for record in RECORDS:
+            journal.write(*record)
+    assert list(Talk.of(read_journal(journal.path)).sentences) == [1]
+    assert "Secret" not in journal.path.read_text()
 
 
 @posix
