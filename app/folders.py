@@ -1,10 +1,11 @@
 """The user's own folders of settings and journals."""
 
 import os
-import tempfile
 from pathlib import Path
 
 import platformdirs
+
+from taf_engine.transcripts.saving import PRIVATE, whole_file
 
 
 def config_folder() -> Path:
@@ -19,9 +20,5 @@ def journal_folder() -> Path:
 
 def write_private(path: Path, text: str) -> None:
     """The file appears whole or not at all, and only its owner can read it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=path.parent, delete=False) as file:
+    with whole_file(path, mode=PRIVATE) as file:
         file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    Path(file.name).replace(path)

@@ -70,10 +70,7 @@ def save(name: str, setup: Setup | None) -> Settings:
         settings.current = next(iter(settings.setups), Settings.current)
     path = config_folder() / "settings.json"
     text = json.dumps({"format": FORMAT, **asdict(settings)}, indent=2, ensure_ascii=False)
-    try:
-        write_private(path, text)
-    except OSError as error:
-        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
+    write_private(path, text)
     return settings
 
 

@@ -218,7 +218,7 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", action="append", default=[], type=Path, metavar="OUT", help=kinds
     )
-    parser.add_argument("--overwrite", action="store_true", help="replace an OUT that exists")
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
     parser.add_argument(
         "--events", type=Path, metavar="FILE", help="write every event anew, as JSON Lines"
     )

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from app.cli.arguments import given_options, parse
+from app.cli.streams import discard, fill_closed_streams
 from taf_engine.errors import TafError, first_line
 from taf_engine.options import Options
 
@@ -18,12 +19,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     # numpy's and the tokenizers' pools would spin on the cores that the models need.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+    fill_closed_streams()
     try:
         return _run(parse(sys.argv[1:] if argv is None else argv))
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # whatever was reading the captions has closed
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
         return 1
     except (TafError, OSError) as error:
         print("taf:", _one_line(error), file=sys.stderr)
@@ -34,11 +36,11 @@ def _run(given: Namespace) -> int:
     options = Options(**given_options(given))
     match given.command:
         case "replay":
-            from app.cli.caption import open_terminal
             from app.cli.commands.replay import Replay
+            from app.cli.terminal import open_terminal
 
             plan = _plan(given, options)
-            with open_terminal(given.serve, given.share) as terminal:
+            with open_terminal(plan, given.serve, given.share) as terminal:
                 languages_given = "target" in given
                 replay = Replay(
                     options, plan, terminal, given.realtime, given.rate, languages_given

@@ -1,24 +1,24 @@
 """`--events`: every event of a run, as JSON Lines."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from functools import partial
-from typing import ClassVar
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from app.outputs.full_disk import Writes
+from app.outputs.full_disk import GrowingFile
 from app.outputs.output import Plan
 from taf_engine.errors import TafError
-from taf_engine.events import Emit, Event
+from taf_engine.events import Emit, Event, Notice, Progress
 from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.write.event_lines import json_line
 
 
 class EventLog:
-    is_record: ClassVar[bool] = True
+    """An older log stays whole until the run has begun."""
 
     def __init__(self, notify: Emit) -> None:
         self._notify = notify
-        self._write: Callable[[str], None] | None = None
+        self._file: GrowingFile | None = None
+        self._has_begun = False
+        self._unwritten = ""
 
     @contextmanager
     def opened(self, plan: Plan, talk: Talk) -> Iterator[None]:
@@ -26,21 +26,27 @@ class EventLog:
         if not plan.events:
             yield
             return
-        try:
-            file = plan.events.open("w", encoding="utf-8")
-        except OSError as error:
-            raise TafError(f"Cannot write {plan.events}: {error.strerror}.") from error
-        writes = Writes(plan.events, self._notify)
-        self._write = partial(writes.attempt, partial(print, end="", file=file, flush=True))
+        is_new = not plan.events.exists(follow_symlinks=False)
+        file = self._file = GrowingFile(plan.events, self._notify)
+        self._has_begun = False
+        self._unwritten = ""
         try:
             yield
         finally:
-            self._write = None
-            with suppress(OSError):  # which a write has met already
-                file.close()
-        if writes.failure:
-            raise TafError(f"{writes.failure} It lacks the end of the run.")
+            self._file = None
+            file.close()
+            if is_new and not self._has_begun:
+                file.delete()
+        if file.failure:
+            raise TafError(f"{file.failure} It lacks the end of the run.")
 
     def take(self, t: float, event: Event) -> None:
-        if self._write:
-            self._write(json_line(t, event))
+        if not self._file:
+            return
+        self._unwritten += json_line(t, event)
+        if not self._has_begun and not isinstance(event, Notice | Progress):
+            self._has_begun = True
+            self._file.empty()
+        if self._has_begun:
+            self._file.add(self._unwritten)
+            self._unwritten = ""

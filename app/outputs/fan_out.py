@@ -40,10 +40,15 @@ class Outputs:
                 opened.enter_context(output.opened(plan, talk))
             return opened.pop_all()
 
+    def change_input(self) -> None:
+        """The run goes on with another input, whose own clock starts anew."""
+        self._stopwatch.change_input()
+
     def send(self, event: Event) -> bool:
         """Take a new event from any thread, before a view shows it. False if none may show it."""
         with self._lock:
             t = self._stopwatch(event)
+            event = self._stopwatch.placed(event)
             if not self.talk.add(t, event):
                 return False
             for output in self._outputs:

@@ -1,16 +1,12 @@
 """Naming, checking and writing the files of a talk."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import TextIO
 
 from taf_engine.errors import TafError
-from taf_engine.events import Emit
-from taf_engine.transcripts.files import whole_file
 from taf_engine.transcripts.formats import FORMATS
+from taf_engine.transcripts.saving import whole_file
 from taf_engine.transcripts.talk import Talk
-from taf_engine.transcripts.write.event_lines import SentenceLines
 
 SUFFIXES = tuple(sorted(FORMATS, key=lambda suffix: suffix != ".txt"))
 """As a message lists them, with plain text first."""
@@ -45,33 +41,23 @@ def check_apart(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         taken.add(_identity(path))
 
 
-@contextmanager
-def exporting(talk: Talk, files: Mapping[Path, str]) -> Iterator[list[Emit]]:
-    """Write the files when the block ends.
-
-    Until then, the views that it gives keep the sentences in the files' drafts.
-    """
-    with ExitStack() as stack:
-        drafts = {path: stack.enter_context(whole_file(path)) for path in files}
-        yield [SentenceLines(drafts[path], lang) for path, lang in files.items()]
-        for path, lang in files.items():
-            if talk.sentences or not path.exists():  # a run that heard nothing replaces nothing
-                content = FORMATS[path.suffix.lower()].content(talk, lang, path)
-                _rewrite(drafts[path], content, path)
-
-
 def export(talk: Talk, files: Mapping[Path, str]) -> None:
-    with exporting(talk, files):
-        pass
+    """Write every file that can be written, and then name those that could not."""
+    failures = []
+    for path, lang in files.items():
+        try:
+            export_one(talk, lang, path)
+        except TafError as error:
+            failures.append(str(error))
+    if failures:
+        raise TafError(" ".join(failures))
 
 
-def _rewrite(draft: TextIO, content: str, path: Path) -> None:
-    try:
-        draft.seek(0)
-        draft.write(content)
-        draft.truncate()
-    except OSError as error:
-        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
+def export_one(talk: Talk, lang: str, path: Path, instead: Path | None = None) -> None:
+    """Write the file `path`, or put what it would hold into another."""
+    content = FORMATS[path.suffix.lower()].content(talk, lang, path)
+    with whole_file(instead or path) as file:
+        file.write(content)
 
 
 def _identity(path: Path) -> tuple[int, int] | Path:

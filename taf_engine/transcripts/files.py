@@ -1,11 +1,7 @@
-"""Reading a user's file as text, and writing one whole or not at all."""
+"""Reading a user's file as text."""
 
-import os
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TextIO
 
 import charset_normalizer
 
@@ -38,35 +34,6 @@ def read_text(path: Path, language: Language, max_bytes: int | None = None) -> s
     if match is None or _is_binary(str(match)):
         raise TafError(f"Cannot read {path}: it is not text. Save it as UTF-8.")
     return str(match).replace("\0", "")
-
-
-@contextmanager
-def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """A file that takes its name only once it is whole.
-
-    After a failure, any text stays in NAME.PID.partial.
-    """
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        file = partial.open("w", encoding="utf-8", newline=newline)
-    except OSError as error:
-        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
-    try:
-        yield file
-        try:
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the name with no text
-            file.close()
-            # A run that heard nothing replaces nothing.
-            if partial.stat().st_size or not path.exists():
-                partial.replace(path)
-        except OSError as error:
-            raise TafError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            file.close()
-        if partial.exists() and not partial.stat().st_size:
-            partial.unlink()
 
 
 def _is_binary(text: str) -> bool:

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from taf_engine.errors import TafError
 from taf_engine.text.languages import Language
-from taf_engine.transcripts.files import read_text, whole_file
+from taf_engine.transcripts.files import read_text
+from taf_engine.transcripts.saving import whole_file
 
 MAX_BYTES = 2_000_000
 _FORMULA = "[=+@-]"

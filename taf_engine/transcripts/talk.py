@@ -46,7 +46,9 @@ class Talk:
     def __init__(self, keeps_text: bool = True) -> None:
         """With no text it can make no export, and does not grow however long the talk is."""
         self.first_sentence = 0
-        self._next_sentence = 0
+        self.next_sentence = 0
+        self.is_cut_short = False
+        """Whether its run was ended before its input was."""
         self._keeps_text = keeps_text
         self._withdrawn: set[int] = set()
         self._sentences: dict[int, Sentence] = {}
@@ -74,7 +76,7 @@ class Talk:
     def sequel(self) -> Talk:
         """An empty talk for the next run, which numbers on, and in which withdrawals still hold."""
         talk = Talk(self._keeps_text)
-        talk.first_sentence = talk._next_sentence = self._next_sentence
+        talk.first_sentence = talk.next_sentence = self.next_sentence
         talk._withdrawn = self._withdrawn.copy()
         return talk
 
@@ -88,7 +90,7 @@ class Talk:
             return False
         number = sentence_of(event)
         if number is not None:
-            self._next_sentence = max(self._next_sentence, number + 1)
+            self.next_sentence = max(self.next_sentence, number + 1)
         if isinstance(event, Withdrawn):
             self._withdrawn.add(event.sentence)
             self._sentences.pop(event.sentence, None)

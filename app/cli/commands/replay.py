@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from app.cli.caption import Terminal, also_read, caption, check_paths
+from app.cli.caption import also_read, caption, check_paths
+from app.cli.terminal import Terminal
 from app.outputs.journal import recover
 from app.outputs.output import Plan
 from taf_engine.errors import TafError

@@ -1,10 +1,10 @@
 """`taf window`, which is also what `taf` does with no command."""
 
-import signal
 from argparse import Namespace
 from pathlib import Path
 
 from app.cli.arguments import given_options
+from app.cli.signals import handling_signals
 from app.window.launch import start_qt
 from taf_engine.errors import TafError
 
@@ -29,7 +29,6 @@ def open_window(arguments: Namespace) -> int:
         window.stage.sharing.serve_on(arguments.serve, arguments.share)
     if path:
         window.play_file(path)
-    # Python runs these at the next tick of the window's own timer.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: window.close())
-    return application.exec()
+    # Python runs the handler at the next tick of the window's own timer.
+    with handling_signals(lambda _: window.close()):
+        return application.exec()

@@ -65,7 +65,8 @@ def taf(*arguments, before="", stdin=""):
         ("replay talk.txt -o talk.txt --overwrite", "already reads or writes"),
         ("replay talk.txt --events talk.txt", "already reads or writes"),
         ("replay talk.txt -o old.txt", "Add --overwrite"),
-        ("replay talk.txt -o gone/out.txt", "Cannot write"),
+        ("replay talk.txt -o old.txt/out.txt", "Cannot write old.txt/out.txt"),
+        ("replay --events old.txt talk.txt", "is no event log. Add --overwrite"),
         ("replay talk.txt -o out.doc", "must end in one of .txt, .srt"),
         ("replay talk.txt --rate 0", "30 to 1000 words a minute"),
         ("replay talk.txt old.txt -o out.srt", "as in {name}.srt"),
@@ -312,9 +313,7 @@ def test_a_terminal_gets_a_bar_for_each_file(monkeypatch, capsys):
     assert re.search("1/2 talk.txt .*━.*2/2 old.txt .*━", capsys.readouterr().err, re.DOTALL)
 
 
-def test_after_a_failure_the_old_file_stands_and_the_text_is_in_the_partial_one(
-    folder, monkeypatch
-):
+def test_after_a_failure_the_old_file_stands_and_the_text_is_beside_it(folder, monkeypatch):
     def translate(source):
         if "town" in source:
             raise TafError("Gone.")
@@ -322,9 +321,9 @@ def test_after_a_failure_the_old_file_stands_and_the_text_is_in_the_partial_one(
 
     monkeypatch.setattr(Loader, "load", lambda *_: scripted_models(translate))
     assert main(["replay", "talk.txt", "-o", "old.txt", "--overwrite"]) == 1
-    assert [path.read_text() for path in sorted(folder.glob("old.txt*"))] == [
+    assert [path.read_text() for path in sorted(folder.glob("old.*"))] == [
         "precious",
-        "GOOD MORNING.\n",
+        "GOOD MORNING.\nWE LIVE IN A SMALL\n",
     ]
 
 

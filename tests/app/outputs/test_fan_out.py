@@ -1,14 +1,16 @@
 """The outputs that the commands and the window share."""
 
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 
 from app.outputs.fan_out import Outputs
 from app.outputs.output import Plan
-from taf_engine.events import Committed, Heard, Ready, Translated, Withdrawn
+from taf_engine.events import Committed, Heard, Ready, Spoken, TimedWord, Translated, Withdrawn
 from taf_engine.transcripts.journal import read_journal
 from taf_engine.transcripts.talk import Talk
+from taf_engine.transcripts.write import event_lines
 
 READY = Ready((), "cpu", "en", ("de",))
 
@@ -67,3 +69,13 @@ def test_of_a_past_run_no_output_gets_what_was_withdrawn(outputs, tmp_path):
     assert "Secret" not in log.read_text()
 
 
+def test_a_second_input_goes_on_with_the_clock_of_the_first(outputs, monkeypatch):
+    now = 100.0
+    monkeypatch.setattr(event_lines, "time", SimpleNamespace(monotonic=lambda: now))
+    spoken = Spoken(0, (TimedWord("Hi", 1.0, 1.5),))
+    with outputs.begin(Plan(journal=True), Talk()):
+        outputs.send(READY)
+        now = 160.0
+        outputs.change_input()
+        assert all(map(outputs.send, [READY, Heard(0, "Hi"), spoken]))
+    assert events_in(outputs.journals.newest.path)[-1].words == (TimedWord("Hi", 61.0, 61.5),)
