@@ -6,11 +6,12 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from taf_engine.errors import Cancelled
-from taf_engine.events import Emit, Event, Progress
+from taf_engine.errors import Cancelled, TafError
+from taf_engine.events import Emit, Event, Notice, Progress
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import Models
+from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import AUTO
 from taf_engine.transcripts.read.glossary_file import read_glossary
 
@@ -21,10 +22,15 @@ class Change:
     models: Future[Models]
 
 
+@dataclass(frozen=True)
+class _Terms:
+    glossary: Glossary
+    first_read_for: Options
+    """A glossary with no header keeps those languages."""
+
+
 class Loading:
-    def __init__(
-        self, options: Options, speech: bool, loader: Loader, stop: threading.Event
-    ) -> None:
+    def __init__(self, speech: bool, loader: Loader, stop: threading.Event) -> None:
         self.changes: deque[Change] = deque()
         """Those that are not yet in force, oldest first."""
         self._speech = speech
@@ -33,7 +39,7 @@ class Loading:
         self._closed = False
         self._background = ThreadPoolExecutor(1, "taf-loader")
         self._reports: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        self._glossary_options = options
+        self._terms: _Terms | None = None
 
     def close(self) -> None:
         self._closed = True
@@ -63,16 +69,24 @@ class Loading:
                 raise Cancelled
             emit(event)
 
-        # A glossary with no header keeps the languages that it was first read for.
-        first = self._glossary_options
-        if options.glossary != first.glossary or first.source == AUTO:
-            self._glossary_options = options
-        glossary = None if options.source == AUTO else read_glossary(self._glossary_options)
+        terms = None if options.source == AUTO else self._read_terms(options, emit)
         models = self._loader.load(replace(options, glossary=""), report, self._speech)
-        return replace(models, glossary=glossary) if glossary else models
+        self._terms = terms  # only now, since a change that fails must leave no trace
+        return replace(models, glossary=terms.glossary) if terms else models
 
     def for_engine(self, options: Options) -> Options:
         """Until the language is known, the engine has nothing to translate."""
         if options.source == AUTO and self._speech:
             return replace(options, source=options.targets[0], target=options.targets[0])
         return options
+
+    def _read_terms(self, options: Options, emit: Emit) -> _Terms:
+        """A file that was spoilt while it is in use must not stand in the way of other changes."""
+        terms = self._terms
+        if not terms or terms.first_read_for.glossary != options.glossary:
+            return _Terms(read_glossary(options), options)
+        try:
+            return replace(terms, glossary=read_glossary(terms.first_read_for))
+        except TafError as error:
+            emit(Notice(f"{error} The old terms stay."))
+            return terms

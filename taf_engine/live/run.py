@@ -26,9 +26,10 @@ class Run:
         self.stop = controls.stop
         self.paused = controls.paused
         self.supervise = Supervisor(emit)
+        self._first_options = options
         self._requests = controls.requests
         self._glossary = FileWatch(options.glossary)
-        self._loading = Loading(options, speech, loader, controls.stop)
+        self._loading = Loading(speech, loader, controls.stop)
         models = self._loading.load(options, emit)
         self.engine = Engine(self._loading.for_engine(options), models, emit, 0, self.supervise)
         self._apply(options, models)
@@ -40,8 +41,14 @@ class Run:
         self.emit(Notice(f"The speech is in {language(source).name}."))
         changes = self._loading.changes
         newest = changes[-1].options if changes else self.options
-        options = replace(newest, source=source)
-        self._apply(options, self._loading.load_for_waiting_speech(options, self.emit))
+        try:
+            self._settle(replace(newest, source=source))
+        except TafError as error:
+            # No change could be tried in full until now, and one that fails must not end the run.
+            if newest == self._first_options:
+                raise
+            self._settle(replace(self._first_options, source=source))
+            self._revert(str(error))
 
     def attend(self, idle: Callable[[float], None] = lambda _: None) -> None:
         """Carry out the operator's requests.
@@ -54,6 +61,9 @@ class Run:
             self.stop.wait(0.02)
             self._serve()
             idle(time.monotonic() - before)
+
+    def _settle(self, options: Options) -> None:
+        self._apply(options, self._loading.load_for_waiting_speech(options, self.emit))
 
     def _serve(self) -> None:
         for _ in range(self._requests.qsize()):
