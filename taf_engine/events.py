@@ -154,6 +154,10 @@ class Notice(Event):
     text: str
 
 
+class SilenceNotice(Notice):
+    """It holds only until the next words are heard."""
+
+
 @dataclass(frozen=True)
 class Progress(Event):
     """How far a model has come in being installed or loaded, from 0 to 1 if that is known."""

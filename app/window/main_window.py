@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSignalBlocker, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QFileDialog, QMenu, QSystemTrayIcon
 
@@ -18,9 +19,11 @@ from app.window.playback import Playback
 from app.window.stage_controls import StageControls
 from app.window.widgets.setups import SetupMenu
 from taf_engine.addresses import is_address
+from taf_engine.errors import TafError
 from taf_engine.events import Announcement, Blank, Event, Ready
 from taf_engine.options import Options
 from taf_engine.text.languages import AUTO
+from taf_engine.transcripts.read.glossary_file import read_glossary
 
 
 class Window(Panels):
@@ -31,7 +34,6 @@ class Window(Panels):
         """The operator's choice. The widgets only show it, and a run is told of each change."""
         self._follows_run = False  # from a change that failed until the operator's next
         self._controller = controller
-        self._playing = False  # a file or the sample, and not the chosen input
         self._typing_starts = True
         self._closing = False
         self.outputs = controller.outputs
@@ -53,10 +55,7 @@ class Window(Panels):
         self._take_setup(replace(stored, options={**stored.options, **given}))
 
     def play_file(self, path: Path) -> None:
-        if self._controller.listening:  # a slip of the mouse must not end a talk
-            self.notices.add("The microphone is live. Press Stop before you open a file.")
-        else:
-            self._playing = True
+        if self._may_play():
             self.files.inputs.add(path)
             self._controller.start_file(self.options, path, self.files.rate)
 
@@ -84,12 +83,15 @@ class Window(Panels):
         self.editor.edited.connect(self._type)
         self._controller.started.connect(self._show_start)
         self._controller.happened.connect(self._show_event)
+        self._controller.reverted.connect(self._show_former_input)
         self._controller.ended.connect(self._show_end)
+        self._controller.typed.replaced.connect(self.editor.replace_text)
         problems = (self.editor.refused, self.setups.failed, self.stage.noticed, self.files.noticed)
         for problem in problems:
             problem.connect(self.notices.add)
         meter = QTimer(self, interval=50)
         meter.timeout.connect(lambda: self.toolbar.meter.show_level(self._controller.level))
+        meter.timeout.connect(self._show_pause)  # which the player, too, may begin or end
         meter.start()
 
     def _connect_console(self) -> None:
@@ -98,6 +100,7 @@ class Window(Panels):
         console.run.triggered.connect(self._start_or_stop)
         console.pause.setEnabled(False)
         console.pause.toggled.connect(controller.pause)
+        console.pause.toggled.connect(self._show_pause)
         console.blank.toggled.connect(lambda on: controller.publish(Blank(on)))
         console.announced.connect(lambda text: controller.publish(Announcement(text)))
         console.withdraw.triggered.connect(self.captions.withdraw_last)
@@ -137,7 +140,15 @@ class Window(Panels):
         self.toolbar.choose_input(setup.microphone)
 
     def _take_glossary(self, name: str) -> None:
-        self._choose({"glossary": _absolute(name)})
+        """One that cannot be read is never taken, and so never stored."""
+        options = replace(self.options, glossary=_absolute(name))
+        try:
+            if options.source != AUTO:  # or else only a run can tell
+                read_glossary(options)
+        except TafError as error:
+            self.notices.add(f"{error} The glossary is not used.")
+            return
+        self._choose({"glossary": options.glossary})
         self._show_options()
 
     def _ask_for_notes(self) -> None:
@@ -162,7 +173,7 @@ class Window(Panels):
         if not self._controller.running:
             return
         goes_on = not turns_automatic and self._controller.change(self.options)
-        if not goes_on and not self._playing:
+        if not goes_on and self._controller.live:
             self._start()
 
     def _follow_run(self, ready: Ready) -> None:
@@ -175,6 +186,16 @@ class Window(Panels):
             source = AUTO if self.options.source == AUTO else ready.options.source
             self.options = replace(ready.options, source=source)
             self._show_options()
+
+    def _show_former_input(self, options: Options, microphone: str | None) -> None:
+        self.options = options
+        self._show_options()
+        with QSignalBlocker(self.toolbar.input):
+            self.toolbar.choose_input(microphone)
+        self.editor.setVisible(microphone is None)
+
+    def _show_pause(self) -> None:
+        self.status.show_paused(self._controller.paused)
 
     def _show_options(self) -> None:
         self.toolbar.show_options(self.options)
@@ -191,50 +212,51 @@ class Window(Panels):
             self._start()
 
     def _start(self) -> None:
-        self._playing = False
-        microphone = self.toolbar.microphone
-        if microphone is None:
-            self._controller.start_typing(self.options, self.editor.toPlainText())
+        self._controller.start_live(self.options, self.toolbar.microphone)
+        if self.toolbar.microphone is None:
             self.editor.setFocus()
-        else:
-            self._controller.start_microphone(self.options, microphone)
 
     def _stop(self) -> None:
         self._typing_starts = False
         self.status.show_text("Finishing…")
         self._controller.stop()
 
+    def _may_play(self) -> bool:
+        """A slip of the mouse must not end a talk."""
+        if self._controller.live:
+            self.notices.add("A talk is live. Press Stop before you play anything else.")
+        return not self._controller.live
+
     def _play_sample(self) -> None:
-        self._playing = True
-        self.options = replace(self.options, source="en")
-        self._follows_run = False
-        self._show_options()
-        self._controller.start_sample(self.options, self.files.rate)
+        if self._may_play():
+            self.options = replace(self.options, source="en")
+            self._follows_run = False
+            self._show_options()
+            self.play_file(Path(str(files("app.resources") / "sample_talk.txt")))
 
     def _follow_input(self) -> None:
         self._typing_starts = True
         microphone = self.toolbar.microphone
         self.editor.setVisible(microphone is None)
-        if not self._controller.running:
+        if not self._controller.live:
             return
         if microphone is None or not self._controller.switch_microphone(microphone):
             self._start()
 
     def _type(self, text: str) -> None:
-        if self._controller.running:
-            self._controller.type(text)
-        elif self._typing_starts and text.strip():
+        self._controller.typed.edit(text)
+        if not self._controller.running and self._typing_starts and text.strip():
             self._start()
 
     def _show_start(self) -> None:
         self.notices.clear()
         self.futures.clear()
         self.status.show_text("Starting…")
-        # A change of input must not end a pause.
+        # Another file must not end a pause.
         self._controller.pause(self.console.pause.isChecked())
         self.console.pause.setEnabled(True)
-        self.toolbar.show_running(True, locked=self._playing)
-        self.editor.setVisible(self.toolbar.microphone is None and not self._playing)
+        self.toolbar.show_running(True, locked=not self._controller.live)
+        self.editor.setVisible(self.toolbar.microphone is None and self._controller.live)
         self.setups.save()
 
     def _show_event(self, event: Event) -> None:

@@ -1,6 +1,7 @@
 """The box that a person types in."""
 
 from PySide6.QtCore import QMimeData, Signal
+from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QPlainTextEdit
 
 MAX_CHARACTERS = 200_000
@@ -18,6 +19,12 @@ class Editor(QPlainTextEdit):
         self.setFixedHeight(92)
         self._confirmed = ""
         self.textChanged.connect(self._report)
+
+    def replace_text(self, text: str) -> None:
+        """This is no edit, and Undo does not bring the old text back."""
+        self._confirmed = text
+        self.setPlainText(text)
+        self.moveCursor(QTextCursor.MoveOperation.End)
 
     def insertFromMimeData(self, source: QMimeData) -> None:
         if self.document().characterCount() + len(source.text()) > MAX_CHARACTERS:

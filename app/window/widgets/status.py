@@ -13,7 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from taf_engine.events import Event, Lag, Notice, Progress, Ready
+from taf_engine.events import Event, Heard, Lag, Notice, Progress, Ready, SilenceNotice
 
 MOST_NOTICES = 3
 
@@ -30,20 +30,26 @@ class Notices(QFrame):
         layout.setContentsMargins(14, 6, 6, 6)
         layout.addWidget(self.label, stretch=1)
         layout.addWidget(dismiss)
+        self._notices: list[Notice] = []
         self.hide()
 
     def add(self, text: str) -> None:
-        earlier = [line for line in self.label.text().splitlines() if line != text]
-        self.label.setText("\n".join([*earlier, text][-MOST_NOTICES:]))
-        self.show()
+        self.show_event(Notice(text))
 
     def clear(self) -> None:
-        self.label.clear()
-        self.hide()
+        self._show([])
 
     def show_event(self, event: Event) -> None:
         if isinstance(event, Notice):
-            self.add(event.text)
+            earlier = [notice for notice in self._notices if notice != event]
+            self._show([*earlier, event][-MOST_NOTICES:])
+        elif isinstance(event, Heard):
+            self._show([each for each in self._notices if not isinstance(each, SilenceNotice)])
+
+    def _show(self, notices: list[Notice]) -> None:
+        self._notices = notices
+        self.label.setText("\n".join(notice.text for notice in notices))
+        self.setVisible(bool(notices))
 
 
 class StatusLine(QWidget):
@@ -73,12 +79,21 @@ class StatusLine(QWidget):
         layout.addWidget(self.journal)
         layout.addWidget(self.lag)
         layout.addWidget(self._bar)
+        self._running_with = ""
+        """The device and the models, while the label tells of them."""
+        self._is_paused = False
         self.show_text("Everything runs on this computer.")
 
     def show_text(self, text: str) -> None:
+        self._running_with = ""
         self.label.setText(text)
         self.lag.clear()
         self._bar.hide()
+
+    def show_paused(self, paused: bool) -> None:
+        self._is_paused = paused
+        if self._running_with:
+            self.label.setText(f"{'Paused' if paused else 'Live'} {self._running_with}")
 
     def show_journal(self, path: Path | None, kept: bool) -> None:
         if path:
@@ -91,6 +106,7 @@ class StatusLine(QWidget):
     def show_event(self, event: Event) -> None:
         match event:
             case Progress(text, fraction):
+                self._running_with = ""
                 self.label.setText(f"{text}…")
                 self._bar.setMaximum(0 if fraction is None else 100)
                 self._bar.setValue(round(100 * (fraction or 0)))
@@ -101,11 +117,13 @@ class StatusLine(QWidget):
                 self.lag.setProperty("shedding", bool(shed))
                 self.lag.style().polish(self.lag)
             case Ready(models, device, listening=listening):
-                parts = [f"Live on the {'CPU' if device == 'cpu' else 'GPU'}"]
+                parts = [f"on the {'CPU' if device == 'cpu' else 'GPU'}"]
                 if listening:
                     parts.append(f"Listening with {listening}")
                 parts += (name for name in models if not listening.startswith(_short(name)))
-                self.show_text("  ·  ".join(parts))
+                self.show_text("")
+                self._running_with = "  ·  ".join(parts)
+                self.show_paused(self._is_paused)
 
 
 def _short(name: str) -> str:

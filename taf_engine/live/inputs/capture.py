@@ -11,7 +11,7 @@ import numpy as np
 import soxr
 
 from taf_engine.errors import TafError, first_line
-from taf_engine.events import Emit, Notice
+from taf_engine.events import Emit, Notice, SilenceNotice
 from taf_engine.protocols import SAMPLE_RATE, Floats
 
 RETRY_S = 0.5
@@ -136,9 +136,8 @@ class Mixer:
         self._zeros_allowed = np.inf if audio.any() else self._zeros_allowed - len(audio)
         if self._zeros_allowed < 0:
             self._zeros_allowed = np.inf
-            self._notify(
-                Notice("The input gives pure silence. Check that it is not muted, and may be used.")
-            )
+            advice = "Check that it is not muted, and may be used."
+            self._notify(SilenceNotice(f"The input gives pure silence. {advice}"))
         # A plain mean would bury a voice on one channel of eight, so each counts by its loudness.
         self._loudness = 0.8 * self._loudness + np.abs(audio).mean(axis=0) + 1e-9
         mono = (audio * (self._loudness / np.sum(self._loudness))).sum(axis=1, dtype=np.float32)

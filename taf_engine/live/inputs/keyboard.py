@@ -17,21 +17,35 @@ class KeyboardInput:
     speech = False
 
     def __init__(self) -> None:
-        self._texts: queue.SimpleQueue[str] = queue.SimpleQueue()
+        self._texts: queue.SimpleQueue[tuple[str, int | None]] = queue.SimpleQueue()
+        """Each with the number of any sentence that was withdrawn from it."""
         self._latest = ""
+        self._draft: Draft | None = None
 
-    def update(self, text: str) -> None:
+    def update(self, text: str, withdrawn: int | None = None) -> None:
         """Give the editor's whole text, from any thread."""
         self._latest = text
-        self._texts.put(text)
+        self._texts.put((text, withdrawn))
+
+    def withdraw(self, sentence: int) -> str:
+        """Take a sentence out of the text, so that no later edit sends it again. Gives the rest."""
+        if self._draft:
+            self.update(self._draft.without(self._latest, sentence), sentence)
+        return self._latest
+
+    def unsent(self) -> str:
+        """The part of the text that the engine never got."""
+        return self._draft.without(self._latest).lstrip() if self._draft else self._latest
 
     def play(self, run: Run) -> None:
-        draft = Draft(run.engine)
+        draft = self._draft = Draft(run.engine)
         text, typed_at = "", 0.0
-        while not run.stop.is_set():
+        while True:
             run.attend()
+            if run.stop.is_set():
+                break
             try:
-                text = self._texts.get(timeout=0.05)
+                text = self._take_text(draft)
                 typed_at = time.monotonic()
             except queue.Empty:
                 if not _has_settled(text, typed_at):
@@ -41,12 +55,19 @@ class KeyboardInput:
                 text += " "
             if self._texts.empty():  # or else a newer text is waiting
                 draft.update(text, run.stop.is_set)
-        # Stopping finishes the last word, but does not wait for all of a long paste.
+        # Stopping finishes the last word, but does not wait for all of a long paste, and sends
+        # nothing that was typed in a pause.
         deadline = time.monotonic() + SETTLE_S
         while not self._texts.empty():
-            text = self._texts.get()
-        draft.update(text + "\n", lambda: time.monotonic() > deadline)
+            text = self._take_text(draft)
+        draft.update(text + "\n", lambda: run.paused.is_set() or time.monotonic() > deadline)
         run.engine.finish()
+
+    def _take_text(self, draft: Draft) -> str:
+        text, withdrawn = self._texts.get(timeout=0.05)
+        if withdrawn is not None:
+            draft.withdraw(withdrawn)
+        return text
 
     def _has_moved_on(self, text: str, run: Run) -> bool:
         """Whether more has happened since `text` than the typing of an unfinished word."""

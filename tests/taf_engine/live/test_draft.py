@@ -1,5 +1,6 @@
 """Typing, as a person types."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -62,3 +63,33 @@ def test_editing_an_earlier_sentence_leaves_the_others_alone():
 def test_after_any_edits_the_captions_are_those_of_the_final_text(texts):
     final = texts[-1] + "\n"
     assert sorted(standing(typed(*texts, final))) == sorted(standing(typed(final)))
+
+
+@pytest.mark.parametrize(
+    ("text", "number", "rest"),
+    [
+        ("One here. Two there. ", 0, "Two there. "),
+        ("One here. Two there. Thr", 1, "One here.\nThr"),
+        ("Same. Same. Other.\n", 1, "Same.\nOther.\n"),
+        ("One here.\nwe like te", 1, "One here.\nte"),
+        ("One here. ", 7, "One here. "),
+        ("One here.\nwe like te", None, "te"),
+    ],
+)
+def test_a_sentence_that_was_sent_is_taken_out_of_the_text(text, number, rest):
+    draft = Draft(Record().engine)
+    draft.update(text)
+    assert draft.without(text, number) == rest
+
+
+@given(st.text("ab .\n", max_size=16), st.integers(0, 3))
+def test_a_withdrawal_sends_nothing_anew_and_takes_no_other_sentence(text, number):
+    record = Record()
+    draft = Draft(record.engine)
+    draft.update(text + "\n")
+    before = record.translations
+    rest = draft.without(text + "\n", number)
+    draft.withdraw(number)
+    draft.update(rest)
+    assert record.translations == before
+    assert standing(record) == before[:number] + before[number + 1 :]
