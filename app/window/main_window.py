@@ -224,7 +224,7 @@ class Window(Panels):
     def _may_play(self) -> bool:
         """A slip of the mouse must not end a talk."""
         if self._controller.live:
-            self.notices.add("A talk is live. Press Stop before you play anything else.")
+            self.notices.add("Nothing else plays during a live talk. Press Stop first.")
         return not self._controller.live
 
     def _play_sample(self) -> None:
