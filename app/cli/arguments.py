@@ -99,6 +99,9 @@ def _add_captioning(command: Command) -> None:
             "--rate", type=_rate, default=WORDS_PER_MINUTE, metavar="WORDS", help=pace
         )
 
+    track = "the sound track, from 1 (default: the one in the --from language, else the default)"
+    replay.add_argument("--track", type=int, metavar="N", help=track)
+
     # With None, the window's stored setting decides.
     for live, journal in ((window, None), (replay, False), (listen, True)):
         keeping = f"keep a journal of the run (default: {'no' if live is replay else 'yes'})"

@@ -41,7 +41,13 @@ def _run(given: Namespace) -> int:
             with open_terminal(given.serve, given.share) as terminal:
                 languages_given = "target" in given
                 replay = Replay(
-                    options, plan, terminal, given.realtime, given.rate, languages_given
+                    options,
+                    plan,
+                    terminal,
+                    given.realtime,
+                    given.rate,
+                    given.track,
+                    languages_given,
                 )
                 return replay.run(given.files)
         case "listen":

@@ -20,6 +20,7 @@ def open_input(
     realtime: bool,
     words_per_minute: int = WORDS_PER_MINUTE,
     playhead: Playhead | None = None,
+    track: int | None = None,
 ) -> AudioInput | TextInput:
     """A transcript by its extension, and anything else as a recording.
 
@@ -32,4 +33,4 @@ def open_input(
         )
     if path.suffix.lower() in DOCUMENTS and path.exists():
         raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
-    return AudioInput(Recording(path, realtime, playhead))
+    return AudioInput(Recording(path, realtime, playhead, source, track))

@@ -48,7 +48,7 @@ class Playhead:
         with self._lock:
             self._at_s, self.seeking = to_s, True
 
-    def hold(self, _seconds: float = 0) -> None:
+    def hold(self) -> None:
         """Stand still until the input next waits."""
         self.steer(seeking=True)
 

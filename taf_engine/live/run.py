@@ -1,6 +1,5 @@
 """What an input plays into: an engine that follows the operator's requests."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -23,6 +22,7 @@ class Run:
         self, options: Options, speech: bool, loader: Loader, controls: Controls, emit: Emit
     ) -> None:
         self.emit = emit
+        self.controls = controls
         self.stop = controls.stop
         self.paused = controls.paused
         self.supervise = Supervisor(emit)
@@ -43,19 +43,19 @@ class Run:
         options = replace(newest, source=source)
         self._apply(options, self._loading.load_for_waiting_speech(options, self.emit))
 
-    def attend(self, idle: Callable[[float], None] = lambda _: None) -> None:
+    def attend(self, idle: Callable[[], None] = lambda: None) -> None:
         """Carry out the operator's requests.
 
         In a pause this waits, and tells `idle` of each moment that passes.
         """
-        self._serve()
+        self.serve()
         while self.paused.is_set() and not self.stop.is_set():
-            before = time.monotonic()
             self.stop.wait(0.02)
-            self._serve()
-            idle(time.monotonic() - before)
+            self.serve()
+            idle()
 
-    def _serve(self) -> None:
+    def serve(self) -> None:
+        """Carry out the requests, and wait for nothing."""
         for _ in range(self._requests.qsize()):
             request = self._requests.get()
             if isinstance(request, int):

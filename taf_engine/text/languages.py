@@ -47,6 +47,8 @@ class Language:
     years_in_pairs: bool = False
     other_names: tuple[str, ...] = ()
     """What else a glossary's header may call it, in lower case."""
+    other_codes: tuple[str, ...] = ()
+    """Its codes in ISO 639-2, where they differ from `long_code`. Sound tracks are tagged so."""
     model_tags: tuple[str, ...] = ()
     """What translators call it beside its two codes, the most exact first."""
     common_letters: str = ""
@@ -82,6 +84,7 @@ LANGUAGES = {
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
+            other_codes=("chi", "zho"),
             model_tags=("cmn_Hans", "zho_Hans", "zho"),
             common_letters="的",
             script_prompt="以下是普通话的句子。",
@@ -95,9 +98,9 @@ LANGUAGES = {
                 "Microsoft YaHei",
             ),
         ),
-        Language("cs", "ces", "Czech", "cp1250"),
+        Language("cs", "ces", "Czech", "cp1250", other_codes=("cze",)),
         Language("da", "dan", "Danish"),
-        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm")),
+        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm"), other_codes=("dut",)),
         Language(
             "en",
             "eng",
@@ -130,6 +133,7 @@ LANGUAGES = {
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
             other_names=("français",),
+            other_codes=("fre",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
             "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
             "Être Île Âge Ça",
@@ -151,6 +155,7 @@ LANGUAGES = {
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
             other_names=("deutsch",),
+            other_codes=("ger",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
@@ -183,7 +188,7 @@ LANGUAGES = {
             ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",)),
+        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",), other_codes=("rum",)),
         Language(
             "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
         ),

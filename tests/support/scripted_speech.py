@@ -81,8 +81,5 @@ class ScriptedSound:
     live: bool = False
     level: float = 0
 
-    def blocks(self, emit, stop):
-        yield from takewhile(lambda _: not stop.is_set(), self.pieces)
-
-    def idle(self, seconds):
-        next(self.pieces)
+    def blocks(self, emit, controls):
+        yield from takewhile(lambda _: not controls.stop.is_set(), self.pieces)

@@ -50,6 +50,7 @@ class Replay:
     terminal: Terminal
     realtime: bool
     words_per_minute: int
+    track: int | None
     languages_given: bool
     """If not, a journal gives all that it has."""
     _loader: _BatchLoader = field(default_factory=_BatchLoader)
@@ -101,7 +102,9 @@ class Replay:
         return replace(self.plan, files=files, events=events)
 
     def _file(self, path: Path, title: str, inputs: Sequence[Path]) -> None:
-        source = open_input(path, self.options.source, self.realtime, self.words_per_minute)
+        source = open_input(
+            path, self.options.source, self.realtime, self.words_per_minute, track=self.track
+        )
         plan = self._plan_for(path)
         check_paths(plan, inputs)
         self.terminal.status.follow(title, lambda: source.duration_s)

@@ -1,6 +1,5 @@
 """Sound as an input. A recording and a microphone take the same path."""
 
-import threading
 import time
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
@@ -12,21 +11,19 @@ import numpy as np
 
 from taf_engine.errors import TafError
 from taf_engine.events import Emit, Notice, Tail
+from taf_engine.live.controls import Controls
 from taf_engine.live.governor import Governor
 from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.run import Run
 from taf_engine.protocols import SAMPLE_RATE, Floats
 from taf_engine.speech.gate import Gate
-from taf_engine.speech.identify import identify
+from taf_engine.speech.identify import Placed, identify
 from taf_engine.speech.listener import PAUSE_S, Listener, Speech
 from taf_engine.text.languages import AUTO
 from taf_engine.text.words import joined
 
 MAX_BACKLOG_S = 120
 """Live sound that has waited longer is skipped, with a notice."""
-
-type Placed = tuple[Floats, float]
-"""A block, and where in the input it starts."""
 
 
 class Sound(Protocol):
@@ -38,11 +35,11 @@ class Sound(Protocol):
     def level(self) -> float:
         """The peak of the latest audio, from 0 to 1. Any thread may read it."""
 
-    def blocks(self, emit: Emit, stop: threading.Event) -> Generator[Floats]:
-        """16 kHz mono. Each block holds all the audio that has come since the last."""
+    def blocks(self, emit: Emit, controls: Controls) -> Generator[Floats]:
+        """16 kHz mono. Each block holds all the audio that has come since the last.
 
-    def idle(self, seconds: float) -> None:
-        """Let a moment of a pause go by. A microphone's sound is dropped, and a recording waits."""
+        In a pause a room gives silence, since its clock goes on.
+        """
 
 
 @dataclass(frozen=True)
@@ -55,48 +52,37 @@ class AudioInput:
         return self.sound.duration_s if isinstance(self.sound, Recording) else 0.0
 
     def play(self, run: Run) -> None:
-        with closing(self.sound.blocks(run.emit, run.stop)) as sound:
+        with closing(self.sound.blocks(run.emit, run.controls)) as sound:
             blocks = self._attended(sound, run)
             if run.options.source == AUTO:
                 blocks = self._identified(blocks, run)
-            self._listen(blocks, run)
+            has_words = self._listen(blocks, run)
+        if isinstance(self.sound, Recording) and not has_words and not run.stop.is_set():
+            run.emit(Notice(f"No words were heard in {self.sound.path}."))
 
     def _attended(self, blocks: Iterable[Floats], run: Run) -> Iterator[Placed]:
         reached_s = 0.0
-
-        def idle(seconds: float) -> None:
-            nonlocal reached_s
-            if not isinstance(self.sound, Recording):  # a room's clock goes on
-                reached_s += seconds
-            self.sound.idle(seconds)
-
         for block in blocks:
             yield block, reached_s
             reached_s += len(block) / SAMPLE_RATE
-            if run.paused.is_set():
+            run.serve()
+            if isinstance(self.sound, Recording) and run.paused.is_set():
                 silence = np.zeros(int((PAUSE_S + 0.5) * SAMPLE_RATE), np.float32)
                 yield silence, reached_s  # which finishes the sentence
-            run.attend(idle)
+                run.attend(self.sound.hold)
 
     def _identified(self, blocks: Iterator[Placed], run: Run) -> Iterator[Placed]:
         """Find the language now. The speech that this took comes first in what is returned."""
-        reached_s = 0.0
-
-        def sound() -> Iterator[Floats]:
-            nonlocal reached_s
-            for block, start_s in blocks:
-                reached_s = start_s + len(block) / SAMPLE_RATE
-                yield block
-
         assert run.models.recogniser
-        found = identify(sound(), run.models.recogniser, Gate())
+        found = identify(blocks, run.models.recogniser, Gate())
         if not found:
             return blocks
         language, speech = found
         run.settle_language(language)
-        return chain([(speech, reached_s - len(speech) / SAMPLE_RATE)], blocks)
+        return chain(speech, blocks)
 
-    def _listen(self, blocks: Iterable[Placed], run: Run) -> None:
+    def _listen(self, blocks: Iterable[Placed], run: Run) -> bool:
+        """Whether any word was heard."""
         hearing = _Hearing(self.sound, run)
         try:
             for block, start_s in blocks:
@@ -105,12 +91,14 @@ class AudioInput:
             hearing.flush()  # a recording that breaks off still gets its last words
             raise
         hearing.flush()
+        return hearing.has_words
 
 
 class _Hearing:
     """From blocks of sound to the engine, by way of the run's recogniser."""
 
     def __init__(self, sound: Sound, run: Run) -> None:
+        self.has_words = False
         self._sound = sound
         self._run = run
         self._governor = Governor(run.engine, run.emit)
@@ -154,4 +142,5 @@ class _Hearing:
             run.emit(Notice(f"No words could be made out in {speech.wordless_s:.0f} s of sound."))
         if speech.mark:
             run.engine.punctuate(speech.mark)
+        self.has_words |= bool(speech.words)
         run.engine.read_timed(speech.words, speech.tail, last=speech.paused)

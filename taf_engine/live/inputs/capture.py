@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Generator
 from contextlib import closing
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -12,7 +13,9 @@ import soxr
 
 from taf_engine.errors import TafError, first_line
 from taf_engine.events import Emit, Notice
+from taf_engine.live.controls import Controls
 from taf_engine.protocols import SAMPLE_RATE, Floats
+from taf_engine.speech.downmix import Downmix
 
 RETRY_S = 0.5
 GAP_S = 1.0
@@ -47,14 +50,14 @@ class Capture:
         """Go on with another device. Any thread may call this."""
         self._name = name
 
-    def blocks(self, emit: Emit, stop: threading.Event) -> Generator[Floats]:
+    def blocks(self, emit: Emit, controls: Controls) -> Generator[Floats]:
+        stop = controls.stop
         while not stop.is_set():
             name = self._name
             closed = threading.Event()
             # A driver can hang, so its thread must keep neither the run nor the process waiting.
-            reader = threading.Thread(
-                target=self._read, args=(name, closed), name="taf-capture", daemon=True
-            )
+            read = partial(self._read, name, closed, controls.paused)
+            reader = threading.Thread(target=read, name="taf-capture", daemon=True)
             reader.start()
             arrived = time.monotonic()
             try:
@@ -71,9 +74,6 @@ class Capture:
                 reader.join(1)
         yield self._waiting(emit)
 
-    def idle(self, seconds: float) -> None:
-        self._waiting(lambda _: None)
-
     def _waiting(self, emit: Emit) -> Floats:
         blocks = [np.zeros(0, np.float32)]
         for _ in range(self._arrivals.qsize()):
@@ -87,8 +87,10 @@ class Capture:
                     blocks.append(arrival)
         return np.concatenate(blocks)
 
-    def _read(self, name: str, closed: threading.Event) -> None:
+    def _read(self, name: str, closed: threading.Event, paused: threading.Event) -> None:
+        """A pause mutes the sound here, as it arrives, however far behind the recogniser is."""
         lost = False
+        began_in_pause = paused.is_set()
         while not closed.is_set():
             try:
                 device = self._find(name)
@@ -102,7 +104,8 @@ class Capture:
                         lost = False
                         self._has_worked = True
                         mono = mixer(block)
-                        self._arrivals.put(mono)
+                        self._arrivals.put(np.zeros_like(mono) if began_in_pause else mono)
+                        began_in_pause = paused.is_set()
                         self.level = float(np.abs(mono).max(initial=0))
             except Exception as cause:  # whatever a driver does, this thread must not end unnoticed
                 error = _as_error(cause)
@@ -128,7 +131,8 @@ class Mixer:
     def __init__(self, rate: float, notify: Callable[[Notice], None]) -> None:
         self._resampler = soxr.ResampleStream(rate, SAMPLE_RATE, 1)
         self._notify = notify
-        self._loudness: Floats | float = 0.0
+        self._rate = rate
+        self._downmix: Downmix | None = None
         self._zeros_allowed: float = MUTE_S * rate
 
     def __call__(self, audio: Floats) -> Floats:
@@ -139,7 +143,6 @@ class Mixer:
             self._notify(
                 Notice("The input gives pure silence. Check that it is not muted, and may be used.")
             )
-        # A plain mean would bury a voice on one channel of eight, so each counts by its loudness.
-        self._loudness = 0.8 * self._loudness + np.abs(audio).mean(axis=0) + 1e-9
-        mono = (audio * (self._loudness / np.sum(self._loudness))).sum(axis=1, dtype=np.float32)
+        self._downmix = self._downmix or Downmix(self._rate, channels=audio.shape[1])
+        mono = np.ascontiguousarray(self._downmix(audio))
         return np.asarray(self._resampler.resample_chunk(mono), np.float32)

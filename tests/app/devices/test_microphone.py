@@ -11,6 +11,7 @@ import pytest
 
 from app.devices import microphone
 from taf_engine.errors import TafError
+from taf_engine.live.controls import Controls
 from taf_engine.live.inputs import capture
 from taf_engine.live.inputs.capture import Capture, Mixer
 
@@ -94,9 +95,7 @@ def gives(value):
 
 def test_an_unplugged_device_is_found_again_under_another_index_and_card(port_audio):
     notices, name = [], "USB mic (hw:1,0)"
-    with closing(
-        Capture(microphone.find_input, name).blocks(notices.append, threading.Event())
-    ) as blocks:
+    with closing(Capture(microphone.find_input, name).blocks(notices.append, Controls())) as blocks:
         for round_ in range(1, 11):
             read_until(blocks, gives(0.5))
             device = port_audio.plugged.pop(name)
@@ -116,7 +115,7 @@ def test_an_unplugged_device_is_found_again_under_another_index_and_card(port_au
 
 def test_the_device_can_be_switched_while_live(port_audio):
     sound = Capture(microphone.find_input)
-    with closing(sound.blocks(pytest.fail, threading.Event())) as blocks:
+    with closing(sound.blocks(pytest.fail, Controls())) as blocks:
         read_until(blocks, gives(0.25))
         sound.switch("usb")
         read_until(blocks, gives(0.5))
@@ -125,7 +124,7 @@ def test_the_device_can_be_switched_while_live(port_audio):
 def test_a_device_that_never_opens_is_an_error(port_audio):
     port_audio.busy = True
     with pytest.raises(TafError, match="Cannot open the microphone 'Built-in': Device unavailable"):
-        read_until(Capture(microphone.find_input).blocks(print, threading.Event()), gives(1))
+        read_until(Capture(microphone.find_input).blocks(print, Controls()), gives(1))
 
 
 @pytest.mark.parametrize(

@@ -3,25 +3,36 @@
 import itertools
 import threading
 
+import numpy as np
 import pytest
 
 from app.cli.commands.doctor import verdict
 from taf_engine.engine import Engine
 from taf_engine.errors import TafError
-from taf_engine.events import Committed, Lag, Notice, Ready, Translated
+from taf_engine.events import Committed, Lag, Notice, Ready, Spoken, Translated
 from taf_engine.live.controls import Controls
 from taf_engine.live.governor import Governor
 from taf_engine.live.inputs import audio
+from taf_engine.live.inputs.capture import Capture
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
 from taf_engine.live.session import Session
 from taf_engine.live.supervision import Supervisor
 from taf_engine.options import Options
+from taf_engine.protocols import SAMPLE_RATE
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.recording import SAMPLE
 from taf_engine.speech.utterance import FULL_S
 from tests.support.scripted import Record, ScriptedLoader, heard_words, of, scripted_models
-from tests.support.scripted_speech import ScriptedRecogniser, ScriptedSound, detect, speech, words
+from tests.support.scripted_speech import (
+    ScriptedRecogniser,
+    ScriptedSound,
+    detect,
+    silence,
+    speech,
+    words,
+)
+from tests.support.sound_files import frame, write
 
 
 @pytest.fixture(autouse=True)
@@ -177,26 +188,49 @@ def test_the_doctor_says_what_to_change():
         verdict([Lag(4, "no futures")], Options())
 
 
-def test_what_is_said_in_a_pause_is_never_captioned():
+class Room:
+    """A device that hands over a whole scene before the recogniser takes any of it."""
+
+    name, rate = "Room", SAMPLE_RATE
+
+    def __init__(self, scene, controls):
+        self.scene, self.controls = scene, controls
+
+    def record(self):
+        for step in self.scene:
+            if callable(step):
+                step()
+            else:
+                yield from np.array_split(step[:, None], len(step) // 800)
+        self.controls.stop.set()
+        while True:
+            yield silence(0)[:, None]
+
+
+def test_a_pause_keeps_all_before_the_press_and_nothing_after_it_and_the_times_hold():
     controls = Controls()
+    before = [speech(range(5)), controls.paused.set, silence(0.05)]
+    during = [speech(range(5, 15)), controls.paused.clear, silence(0.05)]
+    room = Room([*before, *during, speech(range(15, 20)), silence(1)], controls)
+    events = play(Capture(lambda _: room), controls=controls)
+    sentences = [event.text.lower().split() for event in of(Translated, events)]
+    assert sentences == [words(range(5)), words(range(15, 20))]
+    last_word = of(Spoken, events)[-1].words[-1]
+    assert last_word.end == pytest.approx(20 * 0.3 + 0.1, abs=0.1)
 
-    def pieces():
-        for number in range(15):
-            (controls.paused.set if 4 <= number < 9 else controls.paused.clear)()
-            yield speech([number])
 
-    events = play(ScriptedSound(pieces()), controls=controls)
-    assert [event.text.lower().split() for event in of(Translated, events)] == [
-        words(range(5)),
-        words(range(10, 15)),
-    ]
+def test_finding_the_language_moves_no_word_across_a_long_silence():
+    sound = np.concatenate([speech(range(3)), silence(40), speech(range(3, 15)), silence(1)])
+    events = play(ScriptedSound(np.array_split(sound, 47)), source="auto")
+    ends = [word.end for event in of(Spoken, events) for word in event.words]
+    assert (ends[0], ends[3]) == pytest.approx((0.3, 41.2), abs=0.1)
 
 
 def test_a_recording_that_stops_short_of_its_length_gives_a_notice():
     whole, cut, events = audio.Recording(SAMPLE), audio.Recording(SAMPLE), []
     cut.duration_s *= 2
     for sound, notices in ((whole, 0), (cut, 1)):
-        list(sound.blocks(events.append, threading.Event()))
+        list(sound.blocks(events.append, Controls()))
         assert sum("may be cut short" in event.text for event in events) == notices
 
 
@@ -205,8 +239,13 @@ def test_a_recording_follows_the_playhead_through_a_pause_and_a_jump():
     playhead.steer(playing=False)
     playhead.seek(2.52)
     blocks = audio.Recording(SAMPLE, realtime=True, playhead=playhead).blocks(
-        print, stop := threading.Event()
+        print, controls := Controls()
     )
     assert [len(next(blocks)) for _ in range(3)] == [16_000, 16_000, 8000]
-    stop.set()
+    controls.stop.set()
     assert list(blocks) == []
+
+
+def test_a_recording_that_gives_no_words_says_so(tmp_path):
+    path = write(tmp_path / "quiet.wav", [frame([silence(2)], "mono")])
+    assert of(Notice, play(audio.Recording(path))) == [Notice(f"No words were heard in {path}.")]

@@ -208,17 +208,25 @@ def test_failed_passes_give_one_notice_and_lose_no_words():
     assert events == [Notice("Speech recognition failed, and the run goes on: out of memory")]
 
 
+def placed(pieces):
+    start_s = 0
+    for piece in pieces:
+        yield piece, start_s
+        start_s += len(piece) / SAMPLE_RATE
+
+
 def test_finding_the_language_keeps_the_speech_but_not_the_silence_before_it():
     rest = blocks(np.concatenate([silence(300), speech(range(20))]))
-    language, held = identify(rest, ScriptedRecogniser(language="de"), Gate(detect))
+    language, stretches = identify(placed(rest), ScriptedRecogniser(language="de"), Gate(detect))
+    held = np.concatenate([sound for sound, _ in stretches])
     assert (language, len(held) < 7 * SAMPLE_RATE) == ("de", True)
     assert stable(listen([held, *rest])) == words(range(20))
 
 
 def test_silence_has_no_language_and_an_unsupported_one_is_named():
-    assert identify(blocks(silence(5)), ScriptedRecogniser(), Gate(detect)) is None
+    assert identify(placed(blocks(silence(5))), ScriptedRecogniser(), Gate(detect)) is None
     with pytest.raises(TafError, match="'mi', which is not supported"):
-        identify(blocks(speech(range(3))), ScriptedRecogniser(language="mi"), Gate(detect))
+        identify(placed(blocks(speech(range(3)))), ScriptedRecogniser(language="mi"), Gate(detect))
 
 
 def test_a_recogniser_that_will_not_repeat_itself_hears_each_repetition():

@@ -16,7 +16,6 @@ from taf_engine.live.controls import Controls
 from taf_engine.live.inputs import audio
 from taf_engine.live.session import Session
 from taf_engine.options import Options
-from taf_engine.speech import recording
 from taf_engine.speech.gate import Gate
 from taf_engine.text.languages import language
 from taf_engine.transcripts.formats import FORMATS
@@ -218,14 +217,3 @@ def test_cues_of_speech_stand_on_the_recordings_clock(monkeypatch, source):
     )
     for cue in cues[:-1]:
         assert cue.start_s == pytest.approx(20 + 0.3 * int(cue.lines[0].split()[0][1:]), abs=0.1)
-
-
-def test_a_gap_in_a_sound_track_stays_a_gap(tmp_path):
-    path = tmp_path / "gap.mka"
-    with av.open(str(path), "w") as container:
-        stream = container.add_stream("pcm_s16le", 16_000, layout="mono")
-        for second in (0, 3):
-            frame = av.AudioFrame.from_ndarray(np.full((1, 16_000), 9000, np.int16), "s16", "mono")
-            frame.sample_rate, frame.pts = 16_000, second * 16_000
-            container.mux(stream.encode(frame))
-    assert [bool(block.any()) for block in recording.decode(path, 1)] == [True, False, False, True]
