@@ -143,11 +143,11 @@ def test_notes_spell_what_was_said_and_add_nothing_that_was_not(hear, tmp_path):
 def test_a_coined_term_replaces_the_word_that_sounds_like_it(listening, loader):
     recogniser = loader.load(listening, speech=True).recogniser
     try:
-        recogniser.expect(["GoodEvening", "StrangeMob"])
+        recogniser.expect(["ThankYou", "StrangeMob"])
         heard = " ".join(word.text for word in recogniser.hear(VOICE))
     finally:
         recogniser.expect([])
-    assert ("GoodEvening" in heard, "StrangeMob" in heard) == (True, False)
+    assert ("ThankYou" in heard, "StrangeMob" in heard) == (True, False)
 
 
 def test_music_that_gets_past_the_gate_gives_no_label(listening, loader):
