@@ -16,6 +16,8 @@ from rapidfuzz.distance import Levenshtein
 
 from taf_engine.errors import Supervise
 from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
+from taf_engine.text import spoken_numbers
+from taf_engine.text.languages import Language
 from taf_engine.text.loops import plain
 from taf_engine.text.words import closing_marks
 
@@ -28,12 +30,14 @@ CONTEXT_S = 2.0
 """The sound that is kept before the words that are not yet stable."""
 FULL_S, KEPT_S = 16.0, 3.0
 """A window this long must be heard now. If it gives no words, it keeps only this much."""
-AGREED_HOLD_S = 0.4
+AGREED_HOLD_S = 0.5
 """The sound that must follow a word on which two passes agree."""
-SURE, SURE_HOLD_S = 0.9, 0.8
+SURE, SURE_HOLD_S = 0.9, 1.2
 """A word this probable needs no second pass, once this much sound has followed it."""
 OVERDUE_S = 2.0
 """After this much sound a word is stable, whatever the passes say."""
+LONGEST_NUMBER_S = 4.0
+"""One pass writes "twenty two" and the next "22", so a number waits this long for its end."""
 SKIPPED_S = 2.5
 """No pause in a window is this long, so a longer stretch with no words may have been skipped."""
 JOIN_LETTERS = 14
@@ -47,9 +51,10 @@ LETTERS_PER_S, LETTERS_PER_S_OF_DRIFT = 12, 2
 class SlidingWindow:
     """A `SpeechWindow`. Inside it, times run from the first sound that it was given."""
 
-    def __init__(self, hear: Hear, supervise: Supervise) -> None:
+    def __init__(self, hear: Hear, language: Language, supervise: Supervise) -> None:
         self.wordless_s = 0.0
         self._hear = hear
+        self._language = language
         self._supervise = supervise
         self._audio: list[Floats] = []
         self._start_s = self._end_s = 0.0
@@ -72,7 +77,8 @@ class SlidingWindow:
 
     def recognise(self) -> list[SpokenWord]:
         words = self._new_words()
-        return self._settle(words, self._stable_count(words))
+        stable = words[: self._stable_count(words)]
+        return self._settle(words, len(stable) - self._open_number(stable))
 
     def conclude(self, silence_s: float) -> list[SpokenWord]:
         words = self._new_words()
@@ -148,15 +154,27 @@ class SlidingWindow:
         """How many of a pass's first words stand for those that are stable already."""
         if not self._stable:
             return 0
-        letters = _last_letters(self._stable)
+        letters = self._last_letters(self._stable)
         beyond_s = [_middle_s(word) - self._stable[-1].end_s for word in words]
 
         def cost(count: int) -> float:
             errors_s = [*beyond_s[:count], *(-each for each in beyond_s[count:])]
-            edits = Levenshtein.distance(letters, _last_letters(words[:count])[-len(letters) :])
+            heard = self._last_letters(words[:count])
+            edits = Levenshtein.distance(letters, heard[max(len(heard) - len(letters), 0) :])
             return edits + sum(_as_letters(each) for each in errors_s if each > 0)
 
         return min(range(len(words) + 1), key=cost)
+
+    def _last_letters(self, words: Sequence[SpokenWord]) -> str:
+        """Numbers are left out, since they come now in digits and now in words."""
+        texts = (plain(word.text) for word in words)
+        others = (text for text in texts if not spoken_numbers.is_a_number(text, self._language))
+        return "".join(others)[-JOIN_LETTERS:]
+
+    def _open_number(self, words: Sequence[SpokenWord]) -> int:
+        """How many of the last words must wait for the rest of their number."""
+        count = spoken_numbers.may_go_on([word.text for word in words], self._language)
+        return count if count and self._end_s - words[-count].end_s < LONGEST_NUMBER_S else 0
 
     def _stable_count(self, words: Sequence[SpokenWord]) -> int:
         earlier = [plain(word.text) for word in self._tail]
@@ -192,7 +210,3 @@ def _as_letters(error_s: float) -> float:
 
 def _middle_s(word: SpokenWord) -> float:
     return word.end_s if word.start_s is None else (word.start_s + word.end_s) / 2
-
-
-def _last_letters(words: Sequence[SpokenWord]) -> str:
-    return "".join(plain(word.text) for word in words)[-JOIN_LETTERS:]

@@ -21,7 +21,7 @@ def may_go_on(words: Sequence[str], language: Language) -> int:
         _, word, closing = _parts(words[index])
         if closing or not _belongs_to_a_number(word, language):
             break
-        if _is_a_number(word, language):
+        if is_a_number(word, language):
             count = len(words) - index
     return count
 
@@ -57,11 +57,11 @@ def _number_end(words: Sequence[str], start: int, language: Language) -> int:
         if (opening and not is_first) or not _belongs_to_a_number(word, language):
             break
         is_scale = word.lower() in language.large_numbers
-        if _is_a_number(word, language) and not (is_scale and is_first):
+        if is_a_number(word, language) and not (is_scale and is_first):
             end = index + 1
         following = _parts(words[index + 1])[1] if index + 1 < len(words) else ""
         is_spoken = not any(map(str.isdigit, words[start] + following))
-        goes_on = is_spoken and _is_a_number(following, language)  # "two million three hundred"
+        goes_on = is_spoken and is_a_number(following, language)  # "two million three hundred"
         if closing or end == start or (is_scale and not goes_on):
             break
     return end
@@ -128,10 +128,10 @@ def _as_year(number: str, before: str) -> str:
 
 
 def _belongs_to_a_number(word: str, language: Language) -> bool:
-    return word.lower() in language.number_joiners or _is_a_number(word, language)
+    return word.lower() in language.number_joiners or is_a_number(word, language)
 
 
-def _is_a_number(word: str, language: Language) -> bool:
+def is_a_number(word: str, language: Language) -> bool:
     if not language.number_joiners or word.lower() in language.vague_numbers:
         return False
     return _is_cardinal(word.lower(), language.code)

@@ -11,6 +11,7 @@ import numpy as np
 from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.sliding import SlidingWindow
 from taf_engine.speech.utterance import Utterance
+from taf_engine.text.languages import LANGUAGES
 
 UNIT = 2.0**-20
 
@@ -69,7 +70,10 @@ class SlidingRecogniser(ScriptedRecogniser):
     """Gives all the words of each window, with their starts."""
 
     def window(self, supervise):
-        return SlidingWindow(lambda audio, _: self._with_starts(self.hear(audio)), supervise)
+        def hear(audio, _):
+            return self._with_starts(self.hear(audio))
+
+        return SlidingWindow(hear, LANGUAGES[self.language], supervise)
 
     def _with_starts(self, heard):
         return [replace(word, start_s=word.end_s - 0.3) for word in heard]

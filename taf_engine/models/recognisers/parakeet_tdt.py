@@ -73,7 +73,7 @@ class Parakeet:
         self._transducer.logs(frames, ())
 
     def window(self, supervise: Supervise) -> SlidingWindow:
-        return SlidingWindow(self.hear, supervise)
+        return SlidingWindow(self.hear, LANGUAGES[self.language], supervise)
 
     def expect(self, terms: Sequence[str]) -> None:
         self._speller = Speller(terms)

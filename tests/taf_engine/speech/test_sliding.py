@@ -17,6 +17,7 @@ from taf_engine.options import Options
 from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.sliding import FULL_S, LONGEST_S, SlidingWindow
+from taf_engine.text.languages import LANGUAGES
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, of, scripted_models
 from tests.support.scripted_speech import (
@@ -65,10 +66,25 @@ def test_a_short_word_comes_once_though_its_time_drifts_by_more_than_its_length(
     said = ["we", "talk", "about", "a", "very", "odd", "job"]
     timed = [SpokenWord(text, 1.1 + 0.1 * n, 1, 1 + 0.1 * n) for n, text in enumerate(said)]
     passes = iter([timed[:5], [word.moved(drift_s) for word in timed]])
-    window = SlidingWindow(lambda *_: next(passes), unsupervised)
+    window = SlidingWindow(lambda *_: next(passes), LANGUAGES["en"], unsupervised)
     window.add(silence(2.5))
     heard = [*window.recognise(), *window.conclude(0)]
     assert [word.text for word in heard] == said
+
+
+def test_a_number_comes_once_and_whole_though_passes_write_it_in_words_and_in_digits():
+    def heard(*ends):
+        return [SpokenWord(text, end_s, 1, end_s - 0.3) for text, end_s in ends]
+
+    in_words = [("about", 0.3), ("six", 0.6), ("hundred", 0.9), ("ten", 1.2), ("of", 1.5)]
+    in_digits = [("about", 0.3), ("610", 1.2), ("of", 1.5), ("them", 1.8)]
+    passes = iter([heard(*in_words[:3]), heard(*in_digits), heard(*in_words, ("them", 1.8))])
+    window = SlidingWindow(lambda *_: next(passes), LANGUAGES["en"], unsupervised)
+    window.add(silence(1.6))
+    stable = window.recognise()
+    window.add(silence(0.8))
+    stable += [*window.recognise(), *window.conclude(0)]
+    assert [word.text for word in stable] == ["about", "610", "of", "them"]
 
 
 @given(
