@@ -8,10 +8,13 @@ from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
 from taf_engine.text.languages import language
-from taf_engine.transcripts.read.transcript import SUFFIXES, read_transcript
+from taf_engine.transcripts.read.transcript import is_transcript, read_transcript
 from taf_engine.transcripts.timing import WORDS_PER_MINUTE
 
-DOCUMENTS = (".tsv", ".csv", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".html", ".xml", ".ttml")
+DOCUMENTS = (
+    *(".tsv", ".csv", ".xlsx", ".rtf", ".doc", ".docx", ".odt", ".pptx", ".pdf", ".html", ".xml"),
+    *(".ttml", ".dfxp", ".smi", ".scc", ".stl", ".sub"),
+)
 
 
 def open_input(
@@ -21,12 +24,12 @@ def open_input(
     words_per_minute: int = WORDS_PER_MINUTE,
     playhead: Playhead | None = None,
 ) -> AudioInput | TextInput:
-    """A transcript by its extension, and anything else as a recording.
+    """A transcript, or else a recording.
 
     With `realtime` it follows the `playhead`.
     """
     playhead = playhead or Playhead()
-    if path.suffix.lower() in SUFFIXES:
+    if is_transcript(path):
         return TextInput(
             read_transcript(path, language(source), words_per_minute), realtime, playhead
         )

@@ -7,12 +7,12 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from taf_engine.errors import Cancelled
-from taf_engine.events import Emit, Event, Progress
+from taf_engine.events import Emit, Event, Notice, Progress
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import AUTO
-from taf_engine.transcripts.read.glossary_file import read_glossary
+from taf_engine.transcripts.read.glossary_file import GlossaryFile, read_glossary_file
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,7 @@ class Loading:
         self._background = ThreadPoolExecutor(1, "taf-loader")
         self._reports: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._glossary_options = options
+        self._glossary_report = ""
 
     def close(self) -> None:
         self._closed = True
@@ -63,13 +64,22 @@ class Loading:
                 raise Cancelled
             emit(event)
 
+        file = self._read_glossary(options)
+        models = self._loader.load(replace(options, glossary=""), report, self._speech)
+        counts = file.report(options) if file else ""
+        if counts and counts != self._glossary_report:
+            emit(Notice(counts))
+        self._glossary_report = counts
+        return replace(models, glossary=file.glossary) if file else models
+
+    def _read_glossary(self, options: Options) -> GlossaryFile | None:
         # A glossary with no header keeps the languages that it was first read for.
         first = self._glossary_options
         if options.glossary != first.glossary or first.source == AUTO:
             self._glossary_options = options
-        glossary = None if options.source == AUTO else read_glossary(self._glossary_options)
-        models = self._loader.load(replace(options, glossary=""), report, self._speech)
-        return replace(models, glossary=glossary) if glossary else models
+        if options.source == AUTO or not options.glossary:
+            return None
+        return read_glossary_file(self._glossary_options)
 
     def for_engine(self, options: Options) -> Options:
         """Until the language is known, the engine has nothing to translate."""

@@ -76,7 +76,7 @@ class Loader:
             glossary, notes = Glossary(), ""
         else:
             spoken = language(options.source)
-            glossary = read_glossary(options)
+            glossary = read_glossary(options, emit)
             notes = read_material(Path(options.notes), spoken) if options.notes else ""
         device = choose_device(options.device, emit)
         if options.translates and policies.lacks_futures(options, options.futures):

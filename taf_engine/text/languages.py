@@ -45,8 +45,6 @@ class Language:
     """Words after a number, and the forms that take their place."""
     thousands_mark: str = "."
     years_in_pairs: bool = False
-    other_names: tuple[str, ...] = ()
-    """What else a glossary's header may call it, in lower case."""
     model_tags: tuple[str, ...] = ()
     """What translators call it beside its two codes, the most exact first."""
     common_letters: str = ""
@@ -115,7 +113,6 @@ LANGUAGES = {
             ),
             thousands_mark=",",
             years_in_pairs=True,
-            other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
             conjunctions="and because but so then when where which while",
@@ -129,7 +126,6 @@ LANGUAGES = {
             number_joiners=("et", "virgule"),
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
-            other_names=("français",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
             "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
             "Être Île Âge Ça",
@@ -150,7 +146,6 @@ LANGUAGES = {
                 "billionen",
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
-            other_names=("deutsch",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
@@ -183,7 +178,7 @@ LANGUAGES = {
             ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",)),
+        Language("ro", "ron", "Romanian", "cp1250"),
         Language(
             "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
         ),
@@ -194,7 +189,6 @@ LANGUAGES = {
             fillers=("eh", "ehm"),
             number_joiners=("y", "coma"),
             large_numbers=("millón", "millones", "billón", "billones"),
-            other_names=("español",),
             conjunctions="cuando entonces pero porque y",
         ),
         Language("sv", "swe", "Swedish"),

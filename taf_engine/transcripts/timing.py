@@ -7,12 +7,18 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from taf_engine.events import TimedWord
+from taf_engine.text.sentences import has_ending
 from taf_engine.text.words import words_of
 
 WORDS_PER_MINUTE = 150
 RATES = (30, 1000)
 """The pace of untimed text, and the limits within which it may be set."""
-MAX_S = 1000 * 3600
+WORD_S = 60 / WORDS_PER_MINUTE
+"""What a word is taken to last where a cue has no end."""
+LONGEST_WORD_S = 1.0
+"""A stamp tells only when words start. Any more time before the next is a pause."""
+HOUR_S = 3600
+MAX_S = 1000 * HOUR_S
 """No input runs this long, so a later time is a mistake."""
 
 
@@ -27,6 +33,10 @@ class Cue:
 
     They count from the end because names and repeats come off the front.
     """
+
+    @property
+    def ends_a_sentence(self) -> bool:
+        return has_ending(self.text.rstrip()[-8:])
 
 
 def size(text: str) -> int:

@@ -17,7 +17,7 @@ from taf_engine.text.languages import language
 def evaluate(
     options: Options, tsv: Path, folder: Path, limit: int | None, guess: bool, comet_model: str
 ) -> int:
-    examples = read_test_set(tsv, language(options.source))[:limit]
+    examples = read_test_set(tsv, language(options.source), language(options.targets[0]))[:limit]
     if comet_model:
         comet.find_command()
     folder.mkdir(parents=True, exist_ok=True)

@@ -26,7 +26,7 @@ def sweep_and_draw(
     for point in chosen:
         if point.options.source != options.source or point.options.target != options.target:
             raise TafError("A test set has one pair of languages. Give it with --from and --to.")
-    examples = read_test_set(tsv, language(options.source))[:limit]
+    examples = read_test_set(tsv, language(options.source), language(options.targets[0]))[:limit]
     with StatusView() as status:
         results = sweep(examples, chosen, partial(Loader().load, emit=status), folder, status)
     (folder / "sweep.json").write_text(json.dumps(results, indent=2) + "\n")

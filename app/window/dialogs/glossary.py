@@ -22,8 +22,9 @@ from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
 from taf_engine.options import Options
 from taf_engine.text.languages import AUTO
+from taf_engine.transcripts.glossary_columns import usual_header
 from taf_engine.transcripts.read.glossary_file import glossary_of, glossary_table
-from taf_engine.transcripts.tables import write_table
+from taf_engine.transcripts.tables import Table, write_table
 
 _KINDS = "Tables (*.csv *.tsv *.txt)"
 
@@ -36,8 +37,8 @@ class GlossaryDialog(QDialog):
         self.setWindowTitle("Glossary")
         self.resize(620, 460)
         self._current = options
-        self._stored: tuple[list[list[str]], str] | None = None
-        """The file's rows and its delimiter, as they were read."""
+        self._stored: Table | None = None
+        """The file, as it was read."""
         self.state = QLabel(textFormat=Qt.TextFormat.PlainText, wordWrap=True)
         self.table = QTableWidget()
         self.table.horizontalHeader().hide()
@@ -65,16 +66,20 @@ class GlossaryDialog(QDialog):
     def _fill(self) -> None:
         options = self._options()
         self._stored = None
-        rows = [list(dict.fromkeys((options.source, *options.targets)))]
-        self.state.setText(
-            options.glossary or "The first row names the languages. Type the terms under it."
-        )
+        rows = [usual_header(options)]
+        self.state.setText("The first row names the languages. Type the terms under it.")
         try:
             if options.glossary:
                 self._stored = glossary_table(options)
-                rows = self._stored[0] or rows
+                rows = self._stored.rows or rows
+                counts = glossary_of(rows, options).report(options)
+                self.state.setText(f"{options.glossary}\n{counts}")
         except TafError as error:
             self.state.setText(str(error))
+        # An empty table must not take the place of a file that could not be read.
+        unread = bool(options.glossary) and not self._stored and Path(options.glossary).exists()
+        self.table.setEnabled(not unread)
+        self.save.setEnabled(not unread)
         self.table.clear()
         self.table.setColumnCount(max(map(len, rows)) + 1)
         self.table.setRowCount(len(rows) + 1)
@@ -98,10 +103,10 @@ class GlossaryDialog(QDialog):
         options = self._options()
         if self._stored:
             name = options.glossary
-            _, delimiter = self._stored
+            table = replace(self._stored, rows=self._rows())
         else:
             name, _ = QFileDialog.getSaveFileName(self, "Save", "glossary.csv", _KINDS)
-            delimiter = "\t" if name.endswith(".tsv") else ","
+            table = Table(self._rows(), "\t" if name.endswith(".tsv") else ",")
         try:
             if self._stored and glossary_table(options) != self._stored:
                 raise TafError(
@@ -109,9 +114,8 @@ class GlossaryDialog(QDialog):
                     "Open it again, so that nothing is overwritten."
                 )
             if name:
-                rows = self._rows()
-                glossary_of(rows, replace(options, glossary=name))  # which checks them
-                write_table(Path(name), rows, delimiter)
+                glossary_of(table.rows, replace(options, glossary=name))  # which checks them
+                write_table(Path(name), table)
                 self._choose(name)
         except (OSError, TafError) as error:
             self.state.setText(str(error))

@@ -20,7 +20,7 @@ class TextInput:
 
     @property
     def duration_s(self) -> float:
-        return max((words[-1].end for words in self._transcript.passages()), default=0.0)
+        return self._transcript.duration_s
 
     @property
     def _transcript(self) -> Transcript:

@@ -2,7 +2,7 @@
 
 import re
 
-from taf_engine.transcripts.read.markup import TIME, seconds, with_breaks, without_effects
+from taf_engine.transcripts.read.markup import TIME, seconds, with_breaks, without_notes
 from taf_engine.transcripts.timing import Cue
 
 _USUAL_COLUMNS = "Layer, Start, End, Style, Name, MarginL, MarginR, MarginV, Effect, Text"
@@ -26,7 +26,7 @@ def read_ass(text: str) -> list[Cue]:
             cues.append(_cue(rest, columns, number))
     # Lines may stand in any order, and an effect draws one line in several layers.
     in_order = sorted(dict.fromkeys(cues), key=lambda cue: cue.start_s)
-    return without_effects(in_order, text)
+    return without_notes(in_order, text)
 
 
 def _cue(dialogue: str, columns: list[str], number: int) -> Cue:

@@ -1,52 +1,110 @@
 """Reading a glossary from a table."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
-from itertools import dropwhile
+from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
 
 from taf_engine.errors import TafError
+from taf_engine.events import Emit, Notice
 from taf_engine.options import Options
 from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import LANGUAGES, language
-from taf_engine.transcripts.tables import read_table
+from taf_engine.transcripts.glossary_columns import (
+    Columns,
+    Rows,
+    columns_by_order,
+    filled_columns,
+    header_among,
+    usual_header,
+)
+from taf_engine.transcripts.headers import is_note
+from taf_engine.transcripts.tables import Table, read_table
 
 MAX_TERM_CHARACTERS = 120
-_SOURCE = {"source", "src", "term", "terms", "original"}
-_TARGET = {"target", "tgt", "translation"}
-_NOTES = ("", "note", "notes", "comment", "comments", "context", "definition", "description")
-_CODES = {
-    name.casefold(): each.code
-    for each in LANGUAGES.values()
-    for name in (each.name, *each.other_names)
-}
-
-type _Rows = list[tuple[int, Sequence[str]]]
-"""Rows with their numbers in the file."""
-type _Columns = list[str | None]
-"""The language of each column, or None for one of notes."""
+_CELL_COMMA = re.compile(r",(?![^\S\n]|(?<=\d,)\d)")
+"""Any but those of "Widgets, Ltd." and "20,000"."""
 
 
-def read_glossary(options: Options) -> Glossary:
+@dataclass(frozen=True)
+class GlossaryFile:
+    glossary: Glossary
+    columns: Columns
+    left_out: Sequence[str]
+    """What the file holds besides terms, in words."""
+
+    def report(self, options: Options) -> str:
+        """How many terms there are for each language of a run."""
+        rows = [row for row in self.glossary.rows if options.source in row]
+        counts = []
+        for code in options.targets:
+            count = len({row[options.source] for row in rows if code in row})
+            terms = "1 term" if count == 1 else f"{count} terms"
+            cause = "" if count or code in self.columns else " (it has no column)"
+            counts.append(f"{terms} for {language(code).name}{cause}")
+        left_out = f" Left out: {', '.join(self.left_out)}." if self.left_out else ""
+        return f"The glossary has {', '.join(counts)}.{left_out}"
+
+
+def read_glossary(options: Options, emit: Emit = lambda _: None) -> Glossary:
     if not options.glossary:
         return Glossary()
-    table, _ = glossary_table(options)
-    return glossary_of(table, options)
+    file = read_glossary_file(options)
+    emit(Notice(file.report(options)))
+    return file.glossary
 
 
-def glossary_table(options: Options) -> tuple[list[list[str]], str]:
-    """The cells of each row, and the delimiter."""
-    saved_in = language(options.source)
-    if saved_in.code_page == "cp1252":  # then the target may need another code page
-        saved_in = language(options.targets[0])
-    return read_table(Path(options.glossary), saved_in)
+def read_glossary_file(options: Options) -> GlossaryFile:
+    return glossary_of(glossary_table(options).rows, options)
 
 
-def glossary_of(table: Sequence[Sequence[str]], options: Options) -> Glossary:
+def glossary_table(options: Options) -> Table:
+    """The file's cells. In a list of names, a comma is part of its name."""
+    table = read_table(Path(options.glossary), *map(language, usual_header(options)))
+    rows = _filled(table.rows)
+    whole = [number for number, row in rows if len(row) == 1]
+    split = [(number, row) for number, row in rows if len(row) > 1]
+    if not whole or not split or not _has_only_prose_commas(table) or header_among(split, options):
+        return table
+    if len(whole) > len(split):
+        return replace(table, rows=[[_name(line)] for line in table.lines])
+    if not _is_set_apart(whole[-1], split[0][0]):
+        raise _uneven(whole[0], split[0][0], options)
+    return table
+
+
+def glossary_of(table: Sequence[Sequence[str]], options: Options) -> GlossaryFile:
+    rows = _filled(table)
+    if found := header_among(rows, options):
+        position, columns = found
+        title, (_, header) = rows[:position], rows[position]
+        body = [(number, row) for number, row in rows[position + 1 :] if row != header]
+        unread = [cell for cell, code in zip(header, columns, strict=True) if cell and not code]
+    else:
+        columns = columns_by_order(rows, options)
+        title = _title(rows, options)
+        body, unread = rows[len(title) :], []
+    left_out = [f"the title in row {number}" for number, _ in title]
+    left_out += [f"the column {cell!r}" for cell in unread if not is_note(cell)]
+    return GlossaryFile(Glossary(_entries(body, columns, options)), columns, left_out)
+
+
+def _has_only_prose_commas(table: Table) -> bool:
+    return table.delimiter == "," and not any(map(_CELL_COMMA.search, table.lines))
+
+
+def _name(line: str) -> str:
+    quoted = re.fullmatch(r'\s*"([^"]*)"\s*', line)
+    return (quoted[1] if quoted else line).strip()
+
+
+def _filled(table: Sequence[Sequence[str]]) -> Rows:
     numbered = enumerate(table, start=1)
-    rows = [(number, row) for number, row in numbered if re.search(r"\w", "".join(row))]
-    columns, body = _columns(rows, options)
+    return [(number, row) for number, row in numbered if re.search(r"\w", "".join(row))]
+
+
+def _entries(body: Rows, columns: Columns, options: Options) -> list[dict[str, str]]:
     only_names = len([code for code in columns if code]) == 1
     entries: list[dict[str, str]] = []
     seen: dict[tuple[str, str], tuple[int, str]] = {}
@@ -65,87 +123,47 @@ def glossary_of(table: Sequence[Sequence[str]], options: Options) -> Glossary:
                 raise TafError(
                     f"{where}: {term!r} already has another translation, in row {earlier}."
                 )
-    return Glossary(entries)
+    return entries
 
 
-def _entry(row: Sequence[str], columns: _Columns, where: str) -> dict[str, str]:
+def _entry(row: Sequence[str], columns: Columns, where: str) -> dict[str, str]:
     """A row's spelling in each language."""
     if any(row[len(columns) :]):
         raise TafError(
             f"{where}: it has more cells than the header. Put a term with a comma in quotes."
         )
     cells = {code: cell for code, cell in zip(columns, row, strict=False) if code and cell}
-    entry = {code: _clean(cell) for code, cell in cells.items()}
+    # Two stray marks, such as those for inches, make one cell of the rows between them.
+    if any(re.search(r"\n.*\n|[,;\t].*\n|\n.*[,;\t]", cell) for cell in cells.values()):
+        raise TafError(f"{where}: a quotation mark is not closed.")
+    entry = {code: " ".join(cell.split()) for code, cell in cells.items()}
     if any(len(term) > MAX_TERM_CHARACTERS for term in entry.values()):
         raise TafError(
             f"{where}: a term is longer than the limit of {MAX_TERM_CHARACTERS} characters."
         )
-    if any(cell.count("\n") > 1 for cell in cells.values()):
-        raise TafError(f"{where}: a quotation mark is not closed.")
     return entry
 
 
-def _columns(rows: _Rows, options: Options) -> tuple[_Columns, _Rows]:
-    """The columns, and the rows after any title and header."""
-    filled = {index for _, row in rows for index, cell in enumerate(row) if cell}
-    for position, (_, row) in enumerate(rows[:10]):
-        header = _header(row, options, heads_a_list=position == 0 and len(filled) == 1)
-        if header:
-            return header, [entry for entry in rows[position + 1 :] if entry[1] != row]
-    return _columns_by_order(rows, filled, options)
+def _title(rows: Rows, options: Options) -> Rows:
+    """The rows of one cell above a table with no header."""
+    if len(filled_columns(rows)) < 2:
+        return []
+    title = list(takewhile(lambda numbered: sum(map(bool, numbered[1])) < 2, rows))
+    split = [number for number, row in rows if len(row) > 1]
+    lines = [number for number, row in title if len(row) == 1]
+    if len(lines) > len(split) and not _is_set_apart(lines[-1], split[0]):
+        raise _uneven(lines[0], split[0], options)
+    return title
 
 
-def _header(row: Sequence[str], options: Options, heads_a_list: bool) -> _Columns | None:
-    """The columns that a row names, if it is a header."""
-    columns = [_language_named(cell, options) for cell in row]
-    named = [code for code in columns if code]
-    if len(set(named)) < 2:
-        # One name alone may be a term: "source,Quelle".
-        others = [cell for code, cell in zip(columns, row, strict=True) if not code]
-        only_notes = all(cell.casefold() in _NOTES for cell in others)
-        is_header = named == [options.source] and only_notes and (heads_a_list or any(row[1:]))
-        return columns if is_header else None
-    if len(named) != len(set(named)):
-        raise TafError(f"{options.glossary}: its header names a language twice.")
-    if options.source not in named:
-        raise TafError(f"{options.glossary}: it has no column for {language(options.source).name}.")
-    return columns
+def _is_set_apart(title_row: int, first_row: int) -> bool:
+    """Whether an empty row stands between a title and its table."""
+    return title_row < first_row - 1
 
 
-def _columns_by_order(rows: _Rows, filled: set[int], options: Options) -> tuple[_Columns, _Rows]:
-    """With no header, the `filled` columns are the source and then the targets."""
-    codes = [options.source, *(code for code in options.targets if code != options.source)]
-    if len(filled) > 1 and len(filled) != len(codes) and options.translates:
-        raise TafError(
-            f"{options.glossary}: it has {len(filled)} columns, and no header that says which is "
-            f"which. Add a first row such as {','.join(codes)}."
-        )
-
-    def is_title(numbered: tuple[int, Sequence[str]]) -> bool:
-        cells = [cell for cell in numbered[1] if cell]
-        return len(cells) < min(2, len(filled))
-
-    by_index = dict(zip(sorted(filled), codes, strict=False))
-    columns = [by_index.get(index) for index in range(max(filled, default=0) + 1)]
-    return columns, list(dropwhile(is_title, rows))
-
-
-def _language_named(cell: str, options: Options) -> str | None:
-    """From "de", "DE-AT", "German", "Term (German)" or "translation"."""
-    name = _clean(cell).casefold().lstrip("# ")
-    name = re.sub(r"^(\w\w)[-_]\w\w$", r"\1", name)
-    words = set(re.findall(r"[^\W_]+", name))
-    codes = {_CODES.get(word, word) for word in words - _SOURCE - _TARGET}
-    if len(codes) == 1 and codes <= LANGUAGES.keys():
-        return codes.pop()
-    if codes or not words:
-        return None
-    if not words & _TARGET:
-        return options.source
-    if len(options.targets) > 1:
-        raise TafError(f"{options.glossary}: name the language of the column {cell!r}.")
-    return options.targets[0]
-
-
-def _clean(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())
+def _uneven(whole_row: int, split_row: int, options: Options) -> TafError:
+    header = ",".join(usual_header(options))
+    return TafError(
+        f"{options.glossary}: row {whole_row} has one cell, and row {split_row} has more. Put a "
+        f"name with a comma in quotes, or add a first row such as {header}."
+    )

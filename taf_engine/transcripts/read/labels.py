@@ -9,9 +9,18 @@ from taf_engine.transcripts.timing import Cue
 
 _LABEL = re.compile(r"([^\s:：!?。、，][^:：!?。、，]{0,59}?) ?(?::(?:\s+|$)|：)")
 _TURN = re.compile(r"^\s*(?:>>+|[-‐–—](?![\d>-]))\s*")
-_SOUND = re.compile(r"\[[^\[\]]{0,200}\]:?|[♪♫]")
+_INDEX = r"(?<=[A-Za-z0-9_])(?:\[[^\s\[\]]{0,40}\])+"
+_BRACKETED = re.compile(rf"(?P<index>{_INDEX})|\[[^\[\]]{{0,200}}\]:?|[♪♫]")
+_FORMULA = re.compile(r"\[(?:[^\w\]]|\d|(?<![A-Za-z])[A-Za-z](?![A-Za-z]))+\]:?")
+_SYMBOL = re.compile(r"[%‰°=+×÷±≤≥&$€£¥]")
 _ASIDE = re.compile(r"[(（] ?([^\s()（）]{1,30}(?: [^\s()（）]{1,30}){0,2}) ?[)）]:?")
 _CONTROLS = re.compile("[\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]")
+_ANNOUNCEMENTS = (
+    "achtung advertencia answer attention beispiel caution conclusion danger error example fact "
+    "hint hinweis important nota note notice problem question remember remarque reminder result "
+    "rule solution step summary tip tipp update warning warnung wichtig"
+)
+"""Words that are said before a colon, and name nobody."""
 
 
 def spoken(cues: Sequence[Cue]) -> list[Cue]:
@@ -33,7 +42,7 @@ def without_speakers(text: str) -> str:
     Prose has colons too, so a name must recur.
     """
     lines = text.splitlines()
-    labels = Counter(label for label in map(_label, lines) if label and _is_like_a_name(label))
+    labels = Counter(label for label in map(_label, lines) if label and is_like_a_name(label))
     if max(labels.values(), default=0) < 2 or len(labels) < 2:
         return text
     is_dialogue = labels.total() > text.count("\n") / 4
@@ -43,13 +52,31 @@ def without_speakers(text: str) -> str:
 
 
 def _speech(text: str) -> Iterator[str]:
-    for line in _SOUND.sub(" ", _CONTROLS.sub("", text)).split("\n"):
-        line = _TURN.sub("", line).strip()
-        aside = _ASIDE.match(line)
-        if aside and (aside[0] == line or aside[1].isupper()):
-            line = line[aside.end() :].strip()
-        if any(map(str.isalnum, line)):
+    has_begun = False
+    for line in _BRACKETED.sub(_unless_a_sound, _CONTROLS.sub("", text)).split("\n"):
+        line = _without_aside(_TURN.sub("", line).strip())
+        # A line break may leave a unit or a question mark on its own.
+        closes = has_begun and line.startswith(("?", "!", "."))
+        if any(map(str.isalnum, line)) or _SYMBOL.search(line) or closes:
+            has_begun = True
             yield line
+
+
+def _unless_a_sound(bracketed: re.Match[str]) -> str:
+    """An index, figures and single letters were spoken: "row[j]", "[0, 1]", "[a, b]"."""
+    text = bracketed[0]
+    is_formula = _FORMULA.fullmatch(text) and any(map(str.isalnum, text))
+    return text if bracketed["index"] or is_formula else " "
+
+
+def _without_aside(line: str) -> str:
+    """Without "(laughs)" or "(ANN)". In "(NATO) is", a sentence reads on."""
+    aside = _ASIDE.match(line)
+    if not aside:
+        return line
+    rest = line[aside.end() :].strip()
+    reads_on = rest[:1].islower() or rest.startswith((",", ".", ";"))
+    return rest if not rest or (aside[1].isupper() and not reads_on) else line
 
 
 def _names(bodies: Sequence[Sequence[str]]) -> set[str]:
@@ -69,8 +96,12 @@ def _names(bodies: Sequence[Sequence[str]]) -> set[str]:
             return True
         if always and label in openers:
             return True
-        like_a_name = _is_like_a_name(label)
+        like_a_name = is_like_a_name(label)
         one_word = " " not in label
+        # A turn opens with a capital. In "NATO: that is the answer", a sentence reads on.
+        _, rest = _split(line, {label})
+        if one_word and counts[label] == 1 and rest[:1].islower():
+            return False
         if mostly and label in openers and (counts[label] > 1 or like_a_name or one_word):
             return True
         if not like_a_name:
@@ -83,7 +114,7 @@ def _names(bodies: Sequence[Sequence[str]]) -> set[str]:
     return {label for label, line in labelled if label and is_name(label, line)}
 
 
-def _is_like_a_name(label: str) -> bool:
+def is_like_a_name(label: str) -> bool:
     words = label.partition(" (")[0].split()
     cased = label.lower() != label.upper()
     if not cased:
@@ -93,7 +124,9 @@ def _is_like_a_name(label: str) -> bool:
 
 def _label(line: str) -> str:
     match = _LABEL.match(line)
-    return match[1] if match else ""
+    if not match or match[1].split()[0].casefold() in _ANNOUNCEMENTS.split():
+        return ""
+    return match[1]
 
 
 def _split(line: str, names: set[str]) -> tuple[str, str]:

@@ -1,12 +1,18 @@
-"""What the subtitle formats share: times, line breaks, and cues that are only an effect."""
+"""What the formats share: times, tags, line breaks, and cues that are only a note."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import groupby, pairwise
+import html
+import re
 
 from taf_engine.transcripts.timing import Cue
 
 TIME = r"(?:\d{1,3}:)?\d{1,2}:\d{1,2}(?:[.,]\d{1,9})?"
+
+_TAG = re.compile(r"<(/?)([A-Za-z][\w:-]{0,40})((?:[\s./][^<>\n]{0,400})?)>")
+_ATTRIBUTES = re.compile(r"""(?:\.[\w-]+)*(?:\s+[\w:-]+=(?:"[^"]*"|'[^']*'|[^\s"']*))*\s*/?""")
+_STYLES = {"b", "i", "u", "s", "c", "p", "em", "strong", "span", "div", "ruby", "img"}
+_ANNOTATED = {"v", "lang", "font"}
+_CLOSED = re.compile(r"</([\w:-]{1,41})\s*>")
+_ENTITY = re.compile(r"&#?\w{1,32};")
 
 
 def seconds(stamp: str) -> float:
@@ -19,26 +25,40 @@ def with_breaks(text: str) -> str:
     return text.replace(r"\N", "\n").replace(r"\h", " ")
 
 
-def without_effects(cues: list[Cue], source: str) -> list[Cue]:
-    """Without hidden notes, and with a highlighted cue only once. `source` is the file's text."""
+def closed_tags(text: str) -> set[str]:
+    return {name.lower() for name in _CLOSED.findall(text)}
+
+
+def without_tags(text: str, closed: set[str]) -> str:
+    """Without tags and entities. "x<y and y>z" and "List<String>" were spoken, so they stay.
+
+    `closed` names the tags that are closed in the cue or paragraph that the text is from.
+    """
+    text = re.sub(r"(?i)<br ?/?>", "\n", text)
+    text = _TAG.sub(lambda tag: "" if _is_markup(tag, closed) else tag[0], text)
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+
+
+def without_notes(cues: list[Cue], source: str) -> list[Cue]:
+    """Without a subtitler's hidden notes, in cues of no duration. `source` is the file's text.
+
+    A recogniser, which styles nothing, puts real words there.
+    """
     if "<font" in source or "{\\" in source:
-        # A subtitler hides notes in cues of no duration. A recogniser, which styles nothing, puts
-        # real words there.
-        cues = [cue for cue in cues if cue.end_s != cue.start_s]
-    if "<u>" not in source and "<font" not in source:
-        return cues
-    kept = []
-    for _, alike in groupby(cues, key=lambda cue: cue.text):
-        run = list(alike)
-        if _highlights(run):
-            kept.append(replace(run[0], end_s=run[-1].end_s))
-        else:
-            kept += run
-    return kept
+        return [cue for cue in cues if cue.end_s != cue.start_s]
+    return cues
 
 
-def _highlights(run: Sequence[Cue]) -> bool:
-    """Whisper's --highlight_words gives a cue again for each of its words."""
-    if not 1 < len(run[0].text.split()) <= len(run):
+def _is_markup(tag: re.Match[str], closed: set[str]) -> bool:
+    closes, name, rest = tag.groups()
+    if closes or name.lower() in closed:
+        return True
+    after_a_word = tag.string[max(tag.start() - 1, 0) : tag.start()].isalnum()
+    if name.lower() in _ANNOTATED:
+        return not after_a_word or "=" in rest
+    if not _ATTRIBUTES.fullmatch(rest):
         return False
-    return all(one.end_s == other.start_s for one, other in pairwise(run))
+    if "=" in rest or name in _STYLES:
+        return True
+    before_a_word = tag.string[tag.end() : tag.end() + 1].isalnum()
+    return not after_a_word and (before_a_word or name.lower() in _STYLES)

@@ -1,10 +1,32 @@
 """Plain text, and which of its line breaks end a sentence."""
 
+import re
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
 from taf_engine.text.sentences import has_ending
 from taf_engine.text.words import words_of
+
+PART_CHARACTERS = 100_000
+_BREAKS = (
+    r"\n\s*\n",
+    r"[^\W\d]{4}[.!?]\s(?=[^\W\da-z])|[。！？](?![」』）])",
+    r"\n",
+    r"\s",
+)
+"""Where a long text is cut, the best place first: a paragraph's end, a sentence's, a line's."""
+
+
+def parts(text: str) -> Iterator[str]:
+    """The text in parts, so that a long one is never held as words all at once."""
+    start = 0
+    while len(text) - start > PART_CHARACTERS:
+        middle, end = start + PART_CHARACTERS // 2, start + PART_CHARACTERS
+        breaks = (re.compile(pattern).search(text, middle, end) for pattern in _BREAKS)
+        end = next((found.end() for found in breaks if found), end)
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def passages(text: str) -> Iterator[list[str]]:

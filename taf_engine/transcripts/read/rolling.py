@@ -20,13 +20,26 @@ def unrolled(cues: Sequence[Cue]) -> list[Cue]:
     if not cues:
         return []
     repeats = [0, *(_repeated(before, cue) for before, cue in pairwise(cues))]
-    counted = list(zip(cues, repeats, strict=True))
-    repeating = [cue for cue, count in counted if count]
-    # Cues that only hold a line are a sure sign, so fewer repeats will do.
-    enough = len(cues) / 10 if any(map(_is_brief, repeating)) else max(2, len(cues) / 2)
-    if len(repeating) < enough:
+    if not _rolls(cues, repeats):
         return list(cues)
+    counted = zip(cues, repeats, strict=True)
     return [replace(cue, text=_after(cue.text, count)) for cue, count in counted]
+
+
+def _rolls(cues: Sequence[Cue], repeats: Sequence[int]) -> bool:
+    repeating = [index for index, count in enumerate(repeats) if count]
+    # Cues that only hold a line are a sure sign, so fewer repeats will do.
+    if any(_is_brief(cues[index]) for index in repeating):
+        return len(repeating) >= len(cues) / 10
+    if len(repeating) < max(2, len(cues) / 2):
+        return False
+    # People repeat a phrase: "No." "No. No." A screen does so cue after cue, in mid-sentence.
+    unfinished = [index for index in repeating if not cues[index - 1].ends_a_sentence]
+    in_a_row = sum(index + 1 == following for index, following in pairwise(repeating))
+    rolled_up = any("\n" in cues[index].text for index in repeating)
+    if in_a_row:
+        return bool(unfinished) or rolled_up or in_a_row > 2
+    return any(cues[index].ends_a_sentence for index in unfinished)
 
 
 def _is_brief(cue: Cue) -> bool:

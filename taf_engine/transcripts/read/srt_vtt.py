@@ -3,24 +3,29 @@
 Tools mix the two, and put blank lines inside a cue, so only the timing lines are trusted.
 """
 
-import html
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from dataclasses import replace
+from itertools import groupby, pairwise
 
-from taf_engine.transcripts.read.markup import TIME, seconds, with_breaks, without_effects
-from taf_engine.transcripts.timing import Cue, size
-
-LONGEST_WORD_S = 1.0
-"""A stamp tells only when a word starts. Any more time before the next is a pause."""
+from taf_engine.transcripts.read.markup import (
+    TIME,
+    closed_tags,
+    seconds,
+    with_breaks,
+    without_notes,
+    without_tags,
+)
+from taf_engine.transcripts.timing import LONGEST_WORD_S, Cue, size
+from taf_engine.transcripts.write.srt import BRACES
 
 _TIMING = re.compile(rf"[\s\ufeff]*({TIME})\s*(?:-{{1,3}}>|[–—]>|→)\s*({TIME})(?![\d:.,])")
 _BROKEN_TIMING = re.compile(r"\s*-?\d+:\d[\d:.,]*\s*-->")
 _BEGUN_TIMING = re.compile(r"\s*\d[\d:.,]{0,20}[ >-]{0,9}[\d:.,]{0,20}")
 _STAMP = re.compile(f"<({TIME})>")
-_VOICE = re.compile(r"<v[. ]([^<>]{1,200})>")
-_TAG = re.compile(r"<rt>[^<>]*|</?[A-Za-z][^<>\n]{0,400}>|\{(?:\\|[A-Za-z]:)[^{}]*\}")
-_ENTITY = re.compile(r"&#?\w{1,32};")
+_VOICE = re.compile(r"(?<!\w)<v[. ]([^<>]{1,200})>")
+_UNSPOKEN = re.compile(r"<rt>[^<>]*|\{(?:\\|[CcFfoPSsYy]:(?! ))[^{}]*\}")
+"""A reading above a character, an ASS override, or a MicroDVD style."""
 
 
 def is_srt_or_vtt(opening: str) -> bool:
@@ -37,14 +42,16 @@ def read_srt_or_vtt(text: str) -> list[Cue]:
     is_vtt = text.lstrip().startswith("WEBVTT")
     numbered = _last_text(lines[: min(timings)]).isdecimal()
     cues = []
+    payloads = []
     for index, following in pairwise([*timings, len(lines)]):
         body = lines[index + 1 : following]
         if following in timings:
             body = _without_name(body, is_vtt, numbered)
-        payload = "\n".join(_without_notes(body) if is_vtt else filter(None, body))
+        payload = "\n".join(_without_comments(body) if is_vtt else filter(None, body))
         start_s, end_s = map(seconds, timings[index].groups())
         cues.append(_cue(start_s, end_s, payload))
-    return without_effects(cues, text)
+        payloads.append(payload)
+    return without_notes(list(_without_highlights(cues, payloads)), text)
 
 
 def _check_whole(lines: Sequence[str], timings: dict[int, re.Match[str]]) -> None:
@@ -81,7 +88,7 @@ def _without_name(body: list[str], is_vtt: bool, numbered: bool) -> list[str]:
     return body
 
 
-def _without_notes(body: Sequence[str]) -> Iterator[str]:
+def _without_comments(body: Sequence[str]) -> Iterator[str]:
     in_note = False
     for before, line in pairwise(["text", *body]):
         if not before.strip():
@@ -92,7 +99,8 @@ def _without_notes(body: Sequence[str]) -> Iterator[str]:
 
 def _cue(start_s: float, end_s: float, payload: str) -> Cue:
     parts = _STAMP.split(payload)
-    pieces = [_plain(piece) for piece in parts[::2]]
+    closed = closed_tags(payload)
+    pieces = [_plain(piece, closed) for piece in parts[::2]]
     stamps = [seconds(stamp) for stamp in parts[1::2]]
     marks = _marks(pieces, [start_s, *stamps, end_s]) if stamps else ()
     voice = _VOICE.search(payload)
@@ -111,7 +119,19 @@ def _marks(pieces: Sequence[str], times: Sequence[float]) -> tuple[tuple[int, fl
     return tuple(marks)
 
 
-def _plain(text: str) -> str:
-    text = re.sub(r"(?i)<br ?/?>", "\n", text)
-    text = with_breaks(_TAG.sub("", text))
-    return _ENTITY.sub(lambda match: html.unescape(match[0]), text)
+def _plain(text: str, closed: set[str]) -> str:
+    text = without_tags(with_breaks(_UNSPOKEN.sub("", text)), closed)
+    for brace, written in BRACES.items():
+        text = text.replace(written, brace)
+    return text
+
+
+def _without_highlights(cues: Sequence[Cue], payloads: Sequence[str]) -> Iterator[Cue]:
+    """Whisper's --highlight_words gives a cue again for each word, with the tags moved on."""
+    for text, alike in groupby(zip(cues, payloads, strict=True), key=lambda pair: pair[0].text):
+        run, tagged = zip(*alike, strict=True)
+        unbroken = all(one.end_s == other.start_s for one, other in pairwise(run))
+        if unbroken and 1 < len(text.split()) <= len(set(tagged)):
+            yield replace(run[0], end_s=run[-1].end_s)
+        else:
+            yield from run

@@ -6,10 +6,8 @@ import unicodedata
 from typing import Any
 
 from taf_engine.text.words import joined, words_of
-from taf_engine.transcripts.timing import MAX_S, WORDS_PER_MINUTE, Cue, size
+from taf_engine.transcripts.timing import MAX_S, WORD_S, Cue, size
 
-WORD_S = 60 / WORDS_PER_MINUTE
-"""What a word is taken to last where a segment has no end."""
 _LISTS = ("segments", "transcription", "chunks", "words")
 """The keys that hold the text.
 

@@ -6,8 +6,10 @@ from taf_engine.transcripts.talk import Talk
 from taf_engine.transcripts.write.cues import subtitles
 from taf_engine.transcripts.write.markup import JOINER, escaped_lines, timing_line
 
-# The start of a tag, of an ASS override or escape, of a timing arrow, and of an entity.
-_MARKUP = re.compile(r"<(?=[^\d\s]| *[a-zA-Z] *>)|\{(?=\\|\w:)|\\|--(?=>)|&(?=#?\w+;)")
+BRACES = {"{": f"\u2774{JOINER}", "}": f"{JOINER}\u2775"}
+"""libass hides what stands in braces, and other players show its escape. These only look alike."""
+# The start of a tag, of an ASS escape, of a timing arrow, and of an entity.
+_MARKUP = re.compile(r"<|\\|--(?=>)|&(?=#?\w+;)")
 
 
 def srt(talk: Talk, lang: str) -> str:
@@ -20,4 +22,4 @@ def srt(talk: Talk, lang: str) -> str:
 
 
 def _escape(line: str) -> str:
-    return _MARKUP.sub(rf"\g<0>{JOINER}", line)
+    return _MARKUP.sub(rf"\g<0>{JOINER}", line).translate(str.maketrans(BRACES))

@@ -99,7 +99,7 @@ def test_a_test_set_reads_the_same_however_it_was_saved(tmp_path, encoding, line
         'a\t"Big," he said.\t„Groß“, sagte er.',
     ]
     (tmp_path / "set.tsv").write_bytes(line_end.join(lines).encode(encoding))
-    assert read_test_set(tmp_path / "set.tsv", language("de")) == [
+    assert read_test_set(tmp_path / "set.tsv", language("en"), language("de")) == [
         Example("a", ("Good", "day."), "Schönen Tag."),
         Example("a", ('"Big,"', "he", "said."), "„Groß“, sagte er."),
     ]
@@ -108,7 +108,7 @@ def test_a_test_set_reads_the_same_however_it_was_saved(tmp_path, encoding, line
 @pytest.mark.parametrize(("cell", "word"), [('"""Go."""', '"Go."'), ('"Go."', '"Go."')])
 def test_only_a_spreadsheets_own_quotation_marks_are_removed(tmp_path, cell, word):
     (tmp_path / "set.tsv").write_text(f"a\t{cell}\tGeh.")
-    assert read_test_set(tmp_path / "set.tsv", language("en"))[0].words == (word,)
+    assert read_test_set(tmp_path / "set.tsv", language("en"), language("de"))[0].words == (word,)
 
 
 @pytest.mark.parametrize(
@@ -122,4 +122,4 @@ def test_only_a_spreadsheets_own_quotation_marks_are_removed(tmp_path, cell, wor
 def test_a_bad_test_set_names_the_cause(tmp_path, text, message):
     (tmp_path / "set.tsv").write_text(text)
     with pytest.raises(TafError, match=message):
-        read_test_set(tmp_path / "set.tsv", language("en"))
+        read_test_set(tmp_path / "set.tsv", language("en"), language("de"))

@@ -35,6 +35,8 @@ AWKWARD = [
     "1984",
     "00:00:01,000 --> 00:00:02,000",
     "NOTE x",
+    "Write {name} or {1, 2}",
+    "If a < b and c > d, <3 items>",
 ]
 INVISIBLE = re.compile("[\u2060\u202b\u202c]")
 
@@ -165,9 +167,10 @@ def test_ffmpeg_and_our_own_reader_get_the_same_text_and_times(suffix, tmp_path)
     with av.open(str(path)) as container:
         for packet in (packet for packet in container.demux() if packet.size):
             # ffmpeg gives every format as ASS, in which a brace is escaped and anything in plain
-            # braces is a tag.
+            # braces is hidden.
             text = packet.decode()[0].ass.decode().split(",", 8)[-1].replace(r"\{{}", r"\{")
-            text = re.sub(r"(?<!\\)\{\\[^}]*\}|\\N|\\(?=[{}])", "", text)
+            text = re.sub(r"(?<!\\)\{[^}]*\}|\\N|\\(?=[{}])", "", text)
+            text = text.translate(str.maketrans("❴❵", "{}"))
             start, lasts = (
                 float(time * packet.time_base) for time in (packet.pts, packet.duration)
             )

@@ -7,7 +7,7 @@ from taf_engine.options import POLICIES, Options
 from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import language
 from taf_engine.transcripts.read.glossary_file import read_glossary
-from taf_engine.transcripts.tables import read_table, write_table
+from taf_engine.transcripts.tables import Table, read_table, write_table
 from tests.support.scripted import Record, scripted_models
 
 TERMS = {
@@ -97,9 +97,9 @@ def test_an_ambiguous_glossary_names_the_cause(tmp_path, text, target, message):
 
 def test_a_saved_term_is_no_formula_to_a_spreadsheet(tmp_path):
     rows = [["en", "de"], ["=SUM(A1)", 'a "b"; c']]
-    write_table(tmp_path / "terms.csv", rows, ";")
+    write_table(tmp_path / "terms.csv", Table(rows, ";"))
     assert "'=SUM" in (tmp_path / "terms.csv").read_text("utf-8-sig")
-    assert read_table(tmp_path / "terms.csv", language("en")) == (rows, ";")
+    assert read_table(tmp_path / "terms.csv", language("en")) == Table(rows, ";")
 
 
 def test_a_real_translator_gives_the_terms(real, loader):
