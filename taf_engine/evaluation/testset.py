@@ -14,6 +14,7 @@ from taf_engine.transcripts.tables import split_table
 
 MAX_WORDS = 250
 _DOCUMENT = re.compile(r"(?i)#? ?(?:(?:doc|document|talk)[ _-]?(?:id|name)?|id)")
+_ID = re.compile(r"[\w.-]*\w", re.ASCII)
 _QUOTED = re.compile('"[^"]*(?:""[^"]*)*"')
 
 type _Rows = list[tuple[int, list[str]]]
@@ -108,6 +109,8 @@ def _example(cells: list[str], columns: _Columns, where: str) -> Example:
     if spoken_length(words) > MAX_WORDS:
         raise TafError(f"{where}: the source is longer than the limit of {MAX_WORDS} words.")
     document = "" if columns.document is None else by_index.get(columns.document, "")
+    if " " in document and has_ending(document) and _ID.fullmatch(reference):
+        raise TafError(f"{where}: the document id must come first, unless a header says otherwise.")
     return Example(document, tuple(words), " ".join(reference.split()))
 
 

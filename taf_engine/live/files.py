@@ -29,10 +29,10 @@ def open_input(
     With `realtime` it follows the `playhead`.
     """
     playhead = playhead or Playhead()
+    if path.suffix.lower() in DOCUMENTS and path.exists():
+        raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
     if is_transcript(path):
         return TextInput(
             read_transcript(path, language(source), words_per_minute), realtime, playhead
         )
-    if path.suffix.lower() in DOCUMENTS and path.exists():
-        raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
     return AudioInput(Recording(path, realtime, playhead))

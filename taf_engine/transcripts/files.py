@@ -19,7 +19,7 @@ MAX_BYTES = 50_000_000
 STANDARD_INPUT = Path("-")
 WESTERN = "cp1252"
 
-_UNICODE = ("utf-8", "utf-16", "utf-32")
+_UNICODE = ("ascii", "utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _RIVALS = ("mac-roman", "cp1251", "gb18030")
 """The detector may name these too, so that such a file is refused and not read as another."""
 _COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
@@ -37,13 +37,25 @@ def read_encoded(path: Path, languages: Sequence[Language], max_bytes: int) -> t
     data = _read_bytes(path, max_bytes)
     encoding = _encoding(data, languages)
     try:
-        return _tidy(data.decode(encoding)), encoding
+        return tidy(data.decode(encoding)), encoding
     except UnicodeDecodeError as error:
-        line = _tidy(data[: error.start].decode(encoding)).count("\n") + 1
+        if encoding == "utf-8" and b"\0" in data[: error.start]:
+            raise TafError(f"Cannot read {path}: it is not text. Save it as UTF-8.") from error
+        line = tidy(data[: error.start].decode(encoding)).count("\n") + 1
         raise TafError(
             f"Cannot read {path}: line {line} is not {encoding.upper()} text. "
             "Check that line, and save the file as UTF-8."
         ) from error
+
+
+def tidy(text: str) -> str:
+    """Without what systems, terminals and chats put around the text. Lines keep their numbers."""
+    text = text.removeprefix("\ufeff").replace("\0", "")
+    for line_end in ("\r\r\n", "\r\n", "\r"):
+        text = text.replace(line_end, "\n")
+    text = unicodedata.normalize("NFC", _COLOUR.sub("", text))
+    fenced = _FENCED.fullmatch(text)
+    return fenced[1] + fenced[2] if fenced and "\n```" not in fenced[2] else text
 
 
 @contextmanager
@@ -90,7 +102,7 @@ def _read_bytes(path: Path, max_bytes: int) -> bytes:
 
 def _encoding(data: bytes, languages: Sequence[Language]) -> str:
     """UTF-8, unless the detector finds other Unicode or the languages' code page."""
-    if data.isascii() or _holds_utf_8(data):
+    if _holds_utf_8(data):
         return "utf-8"
     # Every code page can hold English, so another language's is the one that was needed.
     code_page = next((each.code_page for each in languages if each.code_page != WESTERN), WESTERN)
@@ -109,13 +121,3 @@ def _holds_utf_8(data: bytes) -> bool:
     plain = len(data.decode("ascii", errors="ignore"))
     valid = len(data.decode(errors="ignore").encode()) - plain
     return data.startswith(codecs.BOM_UTF8) or valid > len(data) - plain - valid
-
-
-def _tidy(text: str) -> str:
-    """Without what systems, terminals and chats put around the text. Lines keep their numbers."""
-    text = text.removeprefix("\ufeff").replace("\0", "")
-    for line_end in ("\r\r\n", "\r\n", "\r"):
-        text = text.replace(line_end, "\n")
-    text = unicodedata.normalize("NFC", _COLOUR.sub("", text))
-    fenced = _FENCED.fullmatch(text)
-    return fenced[1] + fenced[2] if fenced and "\n```" not in fenced[2] else text

@@ -53,7 +53,8 @@ def _is_header(
         return True
     # One name alone may be a term: "source,Quelle".
     others = [cell for cell, each in zip(row, headings, strict=True) if cell and not each]
-    return named == [options.source] and all(map(is_note, others)) and (heads_a_list or any(others))
+    is_ours = len(named) == 1 and named[0] in usual_header(options)
+    return is_ours and all(map(is_note, others)) and (heads_a_list or any(others))
 
 
 def _named_columns(

@@ -2,10 +2,10 @@
 
 import json
 import re
-import unicodedata
 from typing import Any
 
 from taf_engine.text.words import joined, words_of
+from taf_engine.transcripts.files import tidy
 from taf_engine.transcripts.timing import MAX_S, WORD_S, Cue, size
 
 _LISTS = ("segments", "transcription", "chunks", "words")
@@ -81,7 +81,7 @@ def _text(entry: dict[str, Any]) -> str:
     text = entry.get("text", entry.get("word"))
     if not isinstance(text, str):
         return ""
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return tidy(text.encode(errors="replace").decode())
 
 
 def _times(entry: dict[str, Any]) -> tuple[float | None, float | None]:

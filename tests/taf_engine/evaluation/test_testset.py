@@ -42,6 +42,7 @@ def test_a_word_and_its_translation_are_no_header(tmp_path, line):
     [
         ("id|en|fr\nt|Yes.|Oui.", "line 1: .* one column for the reference, in German"),
         ("id|source|ref|target\nt|Yes.|Ja.|Jo.", "line 1: .* one column for the reference"),
+        ("Geh heim.|Go home.|talk-1", "line 1: the document id must come first"),
         ("a|Yes.|Ja.\nid|source|reference\nt|No.|Nein.", "line 2: the header must stand above"),
     ],
 )

@@ -33,6 +33,11 @@ def test_a_byte_that_does_not_fit_is_refused_with_its_line(tmp_path, data, code,
         read(tmp_path, data, code)
 
 
+def test_utf_16_needs_no_mark(tmp_path):
+    text = "Добрый день, как у вас дела?\nВсё хорошо.\n"
+    assert read(tmp_path, text.encode("utf-16-le"), "ru") == text
+
+
 def test_utf_16_that_is_cut_off_names_its_line(tmp_path):
     with pytest.raises(TafError, match="line 2 is not UTF-16 text"):
         read(tmp_path, "One.\nTwo.".encode("utf-16")[:-1], "en")

@@ -1,11 +1,10 @@
 """Glossaries as people type them."""
 
-import threading
-
 import pytest
 
 from taf_engine.errors import TafError
-from taf_engine.live.loading import Loading
+from taf_engine.live.controls import Controls
+from taf_engine.live.run import Run
 from taf_engine.options import Options
 from taf_engine.transcripts.read.glossary_file import read_glossary_file
 from tests.support.scripted import ScriptedLoader, scripted_models
@@ -87,6 +86,7 @@ def test_terms_that_look_like_structure_stay_terms(saved, text, expected):
         ('en,de,notes\nroof,Dach,"see\nwall,Wand,\n', "quotation mark in line 2 is not closed"),
         ("Oslo\nWidgets, Ltd.\n", "row 1 has one cell, and row 2 has more"),
         ("Oslo\nLima\nWidgets,Ltd.\nBern\n", "row 1 has one cell, and row 3 has more"),
+        ("Deutsch\nDach\nWand\n", "no column for English"),
         ("English,Frnch\nroof,toit\n", "'English' names a language, but 'Frnch' does not"),
         ("Wort,Französisch\nroof,toit\n", "'Französisch' names a language, but 'Wort'"),
     ],
@@ -105,15 +105,10 @@ def test_the_report_counts_each_language_and_names_what_was_left_out(saved):
     )
 
 
-def test_a_run_says_the_count_at_its_start_and_when_it_changes(saved):
-    options = saved("roof,Dach\n")
+def test_a_run_says_the_count_at_its_start(saved):
     said = []
-    loading = Loading(options, False, ScriptedLoader(scripted_models()), threading.Event())
-    loading.load(options, said.append)
-    loading.load(options, said.append)
-    loading.load(saved("roof,Dach\nwall,Wand\n"), said.append)
-    loading.close()
+    loader = ScriptedLoader(scripted_models())
+    Run(saved("roof,Dach\nwall,Wand\n"), False, loader, Controls(), said.append).close()
     assert [event.text for event in said if event.type == "notice"] == [
-        "The glossary has 1 term for German.",
-        "The glossary has 2 terms for German.",
+        "The glossary has 2 terms for German."
     ]

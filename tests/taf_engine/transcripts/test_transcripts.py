@@ -228,7 +228,7 @@ def test_plain_text_loses_only_names_that_recur(read):
     ("content", "suffix", "cause"),
     [
         *(("", suffix, "it is empty") for suffix in (".txt", ".srt", ".vtt", ".ass", ".json")),
-        *((bytes(range(256)), suffix, "line 3 is not UTF-8 text") for suffix in (".srt", ".json")),
+        *((bytes(range(256)), suffix, "it is not text") for suffix in (".srt", ".json")),
         ("WEBVTT\n\n", ".vtt", "no timed text"),
         (srt("[music]"), ".srt", "no spoken words"),
         (SRT + "\n3\n", ".srt", "breaks off at line 10"),
