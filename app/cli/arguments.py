@@ -99,6 +99,9 @@ def _add_captioning(command: Command) -> None:
             "--rate", type=_rate, default=WORDS_PER_MINUTE, metavar="WORDS", help=pace
         )
 
+    track = "the sound track, from 1 (default: the one in the --from language, else the default)"
+    replay.add_argument("--track", type=int, metavar="N", help=track)
+
     # With None, the window's stored setting decides.
     for live, journal in ((window, None), (replay, False), (listen, True)):
         keeping = f"keep a journal of the run (default: {'no' if live is replay else 'yes'})"
@@ -218,7 +221,7 @@ def _add_outputs(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "-o", "--output", action="append", default=[], type=Path, metavar="OUT", help=kinds
     )
-    parser.add_argument("--overwrite", action="store_true", help="replace an OUT that exists")
+    parser.add_argument("--overwrite", action="store_true", help="replace a file that exists")
     parser.add_argument(
         "--events", type=Path, metavar="FILE", help="write every event anew, as JSON Lines"
     )

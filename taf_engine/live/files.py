@@ -23,6 +23,7 @@ def open_input(
     realtime: bool,
     words_per_minute: int = WORDS_PER_MINUTE,
     playhead: Playhead | None = None,
+    track: int | None = None,
 ) -> AudioInput | TextInput:
     """A transcript, or else a recording.
 
@@ -35,4 +36,4 @@ def open_input(
         return TextInput(
             read_transcript(path, language(source), words_per_minute), realtime, playhead
         )
-    return AudioInput(Recording(path, realtime, playhead))
+    return AudioInput(Recording(path, realtime, playhead, source, track))

@@ -6,7 +6,7 @@ from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
-from taf_engine.errors import Cancelled
+from taf_engine.errors import Cancelled, TafError
 from taf_engine.events import Emit, Event, Notice, Progress
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
@@ -21,10 +21,15 @@ class Change:
     models: Future[Models]
 
 
+@dataclass(frozen=True)
+class _Terms:
+    file: GlossaryFile
+    first_read_for: Options
+    """A glossary with no header keeps those languages."""
+
+
 class Loading:
-    def __init__(
-        self, options: Options, speech: bool, loader: Loader, stop: threading.Event
-    ) -> None:
+    def __init__(self, speech: bool, loader: Loader, stop: threading.Event) -> None:
         self.changes: deque[Change] = deque()
         """Those that are not yet in force, oldest first."""
         self._speech = speech
@@ -33,8 +38,8 @@ class Loading:
         self._closed = False
         self._background = ThreadPoolExecutor(1, "taf-loader")
         self._reports: queue.SimpleQueue[Event] = queue.SimpleQueue()
-        self._glossary_options = options
-        self._glossary_report = ""
+        self._terms: _Terms | None = None
+        self._counts = ""
 
     def close(self) -> None:
         self._closed = True
@@ -64,25 +69,31 @@ class Loading:
                 raise Cancelled
             emit(event)
 
-        file = self._read_glossary(options)
+        has_terms = options.glossary and options.source != AUTO
+        terms = self._read_terms(options, emit) if has_terms else None
         models = self._loader.load(replace(options, glossary=""), report, self._speech)
-        counts = file.report(options) if file else ""
-        if counts and counts != self._glossary_report:
-            emit(Notice(counts))
-        self._glossary_report = counts
-        return replace(models, glossary=file.glossary) if file else models
-
-    def _read_glossary(self, options: Options) -> GlossaryFile | None:
-        # A glossary with no header keeps the languages that it was first read for.
-        first = self._glossary_options
-        if options.glossary != first.glossary or first.source == AUTO:
-            self._glossary_options = options
-        if options.source == AUTO or not options.glossary:
-            return None
-        return read_glossary_file(self._glossary_options)
+        self._terms = terms  # only now, since a change that fails must leave no trace
+        self._say_if_new(terms.file.report(options) if terms else "", emit)
+        return replace(models, glossary=terms.file.glossary) if terms else models
 
     def for_engine(self, options: Options) -> Options:
         """Until the language is known, the engine has nothing to translate."""
         if options.source == AUTO and self._speech:
             return replace(options, source=options.targets[0], target=options.targets[0])
         return options
+
+    def _read_terms(self, options: Options, emit: Emit) -> _Terms:
+        """A file that was spoilt while it is in use must not stand in the way of other changes."""
+        terms = self._terms
+        if not terms or terms.first_read_for.glossary != options.glossary:
+            return _Terms(read_glossary_file(options), options)
+        try:
+            return replace(terms, file=read_glossary_file(terms.first_read_for))
+        except TafError as error:
+            emit(Notice(f"{error} The old terms stay."))
+            return terms
+
+    def _say_if_new(self, counts: str, emit: Emit) -> None:
+        if counts and counts != self._counts:
+            emit(Notice(counts))
+        self._counts = counts

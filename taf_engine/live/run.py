@@ -1,6 +1,5 @@
 """What an input plays into: an engine that follows the operator's requests."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -23,12 +22,14 @@ class Run:
         self, options: Options, speech: bool, loader: Loader, controls: Controls, emit: Emit
     ) -> None:
         self.emit = emit
+        self.controls = controls
         self.stop = controls.stop
         self.paused = controls.paused
         self.supervise = Supervisor(emit)
+        self._first_options = options
         self._requests = controls.requests
         self._glossary = FileWatch(options.glossary)
-        self._loading = Loading(options, speech, loader, controls.stop)
+        self._loading = Loading(speech, loader, controls.stop)
         models = self._loading.load(options, emit)
         self.engine = Engine(self._loading.for_engine(options), models, emit, 0, self.supervise)
         self._apply(options, models)
@@ -40,22 +41,31 @@ class Run:
         self.emit(Notice(f"The speech is in {language(source).name}."))
         changes = self._loading.changes
         newest = changes[-1].options if changes else self.options
-        options = replace(newest, source=source)
-        self._apply(options, self._loading.load_for_waiting_speech(options, self.emit))
+        try:
+            self._settle(replace(newest, source=source))
+        except TafError as error:
+            # No change could be tried in full until now, and one that fails must not end the run.
+            if newest == self._first_options:
+                raise
+            self._settle(replace(self._first_options, source=source))
+            self._revert(str(error))
 
-    def attend(self, idle: Callable[[float], None] = lambda _: None) -> None:
+    def attend(self, idle: Callable[[], None] = lambda: None) -> None:
         """Carry out the operator's requests.
 
         In a pause this waits, and tells `idle` of each moment that passes.
         """
-        self._serve()
+        self.serve()
         while self.paused.is_set() and not self.stop.is_set():
-            before = time.monotonic()
             self.stop.wait(0.02)
-            self._serve()
-            idle(time.monotonic() - before)
+            self.serve()
+            idle()
 
-    def _serve(self) -> None:
+    def _settle(self, options: Options) -> None:
+        self._apply(options, self._loading.load_for_waiting_speech(options, self.emit))
+
+    def serve(self) -> None:
+        """Carry out the requests, and wait for nothing."""
         for _ in range(self._requests.qsize()):
             request = self._requests.get()
             if isinstance(request, int):

@@ -45,6 +45,8 @@ class Language:
     """Words after a number, and the forms that take their place."""
     thousands_mark: str = "."
     years_in_pairs: bool = False
+    other_codes: tuple[str, ...] = ()
+    """Its codes in ISO 639-2, where they differ from `long_code`. Sound tracks are tagged so."""
     model_tags: tuple[str, ...] = ()
     """What translators call it beside its two codes, the most exact first."""
     common_letters: str = ""
@@ -80,6 +82,7 @@ LANGUAGES = {
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
+            other_codes=("chi", "zho"),
             model_tags=("cmn_Hans", "zho_Hans", "zho"),
             common_letters="的",
             script_prompt="以下是普通话的句子。",
@@ -93,9 +96,9 @@ LANGUAGES = {
                 "Microsoft YaHei",
             ),
         ),
-        Language("cs", "ces", "Czech", "cp1250"),
+        Language("cs", "ces", "Czech", "cp1250", other_codes=("cze",)),
         Language("da", "dan", "Danish"),
-        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm")),
+        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm"), other_codes=("dut",)),
         Language(
             "en",
             "eng",
@@ -126,6 +129,7 @@ LANGUAGES = {
             number_joiners=("et", "virgule"),
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
+            other_codes=("fre",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
             "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
             "Être Île Âge Ça",
@@ -146,6 +150,7 @@ LANGUAGES = {
                 "billionen",
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
+            other_codes=("ger",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
@@ -178,7 +183,7 @@ LANGUAGES = {
             ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250"),
+        Language("ro", "ron", "Romanian", "cp1250", other_codes=("rum",)),
         Language(
             "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
         ),

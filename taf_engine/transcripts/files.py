@@ -1,14 +1,11 @@
-"""Reading a user's file as text, and writing one whole or not at all."""
+"""Reading a user's file as text."""
 
 import codecs
-import os
 import re
 import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TextIO
 
 import chardet
 
@@ -56,35 +53,6 @@ def tidy(text: str) -> str:
     text = unicodedata.normalize("NFC", _COLOUR.sub("", text))
     fenced = _FENCED.fullmatch(text)
     return fenced[1] + fenced[2] if fenced and "\n```" not in fenced[2] else text
-
-
-@contextmanager
-def whole_file(path: Path, newline: str | None = None) -> Iterator[TextIO]:
-    """A file that takes its name only once it is whole.
-
-    After a failure, any text stays in NAME.PID.partial.
-    """
-    partial = path.with_name(f"{path.name}.{os.getpid()}.partial")
-    try:
-        file = partial.open("w", encoding="utf-8", newline=newline)
-    except OSError as error:
-        raise TafError(f"Cannot write {path}: {error.strerror}.") from error
-    try:
-        yield file
-        try:
-            file.flush()
-            os.fsync(file.fileno())  # or a power cut could leave the name with no text
-            file.close()
-            # A run that heard nothing replaces nothing.
-            if partial.stat().st_size or not path.exists():
-                partial.replace(path)
-        except OSError as error:
-            raise TafError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        with suppress(OSError):
-            file.close()
-        if partial.exists() and not partial.stat().st_size:
-            partial.unlink()
 
 
 def _read_bytes(path: Path, max_bytes: int) -> bytes:

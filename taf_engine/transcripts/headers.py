@@ -77,5 +77,5 @@ def _codes() -> dict[str, str]:
             if len(code) == 2:
                 codes[" ".join(_words(_folded(name)))] = code
     for each in LANGUAGES.values():
-        codes[each.code] = codes[each.long_code] = each.code
+        codes |= dict.fromkeys((each.code, each.long_code, *each.other_codes), each.code)
     return codes
