@@ -8,10 +8,13 @@ from taf_engine.live.inputs.recording import Recording
 from taf_engine.live.inputs.text import TextInput
 from taf_engine.live.playhead import Playhead
 from taf_engine.text.languages import language
-from taf_engine.transcripts.read.transcript import SUFFIXES, read_transcript
+from taf_engine.transcripts.read.transcript import is_transcript, read_transcript
 from taf_engine.transcripts.timing import WORDS_PER_MINUTE
 
-DOCUMENTS = (".tsv", ".csv", ".rtf", ".doc", ".docx", ".odt", ".pdf", ".html", ".xml", ".ttml")
+DOCUMENTS = (
+    *(".tsv", ".csv", ".xlsx", ".rtf", ".doc", ".docx", ".odt", ".pptx", ".pdf", ".html", ".xml"),
+    *(".ttml", ".dfxp", ".smi", ".scc", ".stl", ".sub"),
+)
 
 
 def open_input(
@@ -22,15 +25,15 @@ def open_input(
     playhead: Playhead | None = None,
     track: int | None = None,
 ) -> AudioInput | TextInput:
-    """A transcript by its extension, and anything else as a recording.
+    """A transcript, or else a recording.
 
     With `realtime` it follows the `playhead`.
     """
     playhead = playhead or Playhead()
-    if path.suffix.lower() in SUFFIXES:
+    if path.suffix.lower() in DOCUMENTS and path.exists():
+        raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
+    if is_transcript(path):
         return TextInput(
             read_transcript(path, language(source), words_per_minute), realtime, playhead
         )
-    if path.suffix.lower() in DOCUMENTS and path.exists():
-        raise TafError(f"Cannot read {path}: save it as plain text, SRT or WebVTT first.")
     return AudioInput(Recording(path, realtime, playhead, source, track))

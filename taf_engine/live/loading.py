@@ -11,9 +11,8 @@ from taf_engine.events import Emit, Event, Notice, Progress
 from taf_engine.models.loader import Loader
 from taf_engine.options import Options
 from taf_engine.protocols import Models
-from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import AUTO
-from taf_engine.transcripts.read.glossary_file import read_glossary
+from taf_engine.transcripts.read.glossary_file import GlossaryFile, read_glossary_file
 
 
 @dataclass(frozen=True)
@@ -24,7 +23,7 @@ class Change:
 
 @dataclass(frozen=True)
 class _Terms:
-    glossary: Glossary
+    file: GlossaryFile
     first_read_for: Options
     """A glossary with no header keeps those languages."""
 
@@ -40,6 +39,7 @@ class Loading:
         self._background = ThreadPoolExecutor(1, "taf-loader")
         self._reports: queue.SimpleQueue[Event] = queue.SimpleQueue()
         self._terms: _Terms | None = None
+        self._counts = ""
 
     def close(self) -> None:
         self._closed = True
@@ -69,10 +69,12 @@ class Loading:
                 raise Cancelled
             emit(event)
 
-        terms = None if options.source == AUTO else self._read_terms(options, emit)
+        has_terms = options.glossary and options.source != AUTO
+        terms = self._read_terms(options, emit) if has_terms else None
         models = self._loader.load(replace(options, glossary=""), report, self._speech)
         self._terms = terms  # only now, since a change that fails must leave no trace
-        return replace(models, glossary=terms.glossary) if terms else models
+        self._say_if_new(terms.file.report(options) if terms else "", emit)
+        return replace(models, glossary=terms.file.glossary) if terms else models
 
     def for_engine(self, options: Options) -> Options:
         """Until the language is known, the engine has nothing to translate."""
@@ -84,9 +86,14 @@ class Loading:
         """A file that was spoilt while it is in use must not stand in the way of other changes."""
         terms = self._terms
         if not terms or terms.first_read_for.glossary != options.glossary:
-            return _Terms(read_glossary(options), options)
+            return _Terms(read_glossary_file(options), options)
         try:
-            return replace(terms, glossary=read_glossary(terms.first_read_for))
+            return replace(terms, file=read_glossary_file(terms.first_read_for))
         except TafError as error:
             emit(Notice(f"{error} The old terms stay."))
             return terms
+
+    def _say_if_new(self, counts: str, emit: Emit) -> None:
+        if counts and counts != self._counts:
+            emit(Notice(counts))
+        self._counts = counts

@@ -45,8 +45,6 @@ class Language:
     """Words after a number, and the forms that take their place."""
     thousands_mark: str = "."
     years_in_pairs: bool = False
-    other_names: tuple[str, ...] = ()
-    """What else a glossary's header may call it, in lower case."""
     other_codes: tuple[str, ...] = ()
     """Its codes in ISO 639-2, where they differ from `long_code`. Sound tracks are tagged so."""
     model_tags: tuple[str, ...] = ()
@@ -118,7 +116,6 @@ LANGUAGES = {
             ),
             thousands_mark=",",
             years_in_pairs=True,
-            other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
             conjunctions="and because but so then when where which while",
@@ -132,7 +129,6 @@ LANGUAGES = {
             number_joiners=("et", "virgule"),
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
-            other_names=("français",),
             other_codes=("fre",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
             "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
@@ -154,7 +150,6 @@ LANGUAGES = {
                 "billionen",
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
-            other_names=("deutsch",),
             other_codes=("ger",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
@@ -188,7 +183,7 @@ LANGUAGES = {
             ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",), other_codes=("rum",)),
+        Language("ro", "ron", "Romanian", "cp1250", other_codes=("rum",)),
         Language(
             "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
         ),
@@ -199,7 +194,6 @@ LANGUAGES = {
             fillers=("eh", "ehm"),
             number_joiners=("y", "coma"),
             large_numbers=("millón", "millones", "billón", "billones"),
-            other_names=("español",),
             conjunctions="cuando entonces pero porque y",
         ),
         Language("sv", "swe", "Swedish"),

@@ -234,7 +234,7 @@ def test_plain_text_loses_only_names_that_recur(read):
         (SRT + "\n3\n", ".srt", "breaks off at line 10"),
         (SRT + "\n3\n00:00:06,000 --> 00:", ".srt", "breaks off at line 11"),
         (SRT + "\n3\n00:00:06,000 --> 00:00:07,0", ".srt", "breaks off at line 11"),
-        (SRT.encode()[:-3], ".srt", "in the middle of a letter"),
+        (SRT.encode()[:-3], ".srt", "line 8 is not UTF-8 text"),
         (SRT.replace("00:00:05,000", "soon"), ".srt", "the times on line 7"),
         (ASS[: ASS.index(",Bo")], ".ass", "line 6 is cut short"),
         (json.dumps(WHISPER)[:70], ".json", "breaks off"),
