@@ -40,6 +40,8 @@ LONGEST_NUMBER_S = 4.0
 """One pass writes "twenty two" and the next "22", so a number waits this long for its end."""
 SKIPPED_S = 2.5
 """No pause in a window is this long, so a longer stretch with no words may have been skipped."""
+QUIET, EDGE_S = 0.05, 0.15
+"""Sound below this share of the peak counts as silence, but for so long beside louder sound."""
 JOIN_LETTERS = 14
 """So many of the stable text's last letters are sought in each pass."""
 DRIFT_S = 0.5
@@ -100,11 +102,29 @@ class SlidingWindow:
         """Those after the stable ones."""
         self._slide()
         with self._supervise("Speech recognition"):
-            words = self._pass(self._start_s)
+            words = self._parted_at_join(self._pass(self._start_s))
             count = self._stable_among(words)
             self._note_mark(words[:count])
             return self._heard_again(words[count:])
         return self._tail  # it failed, and the sound stays in the window for the next pass
+
+    def _parted_at_join(self, words: Sequence[SpokenWord]) -> list[SpokenWord]:
+        """Once "real" is stable, "real-time" counts as two words, of which the second is new."""
+        parted = []
+        last = plain(self._stable[-1].text) if self._stable else ""
+        for word in words:
+            pieces = word.text.split("-")
+            is_near = (word.start_s or 0) - DRIFT_S < self._stable_end_s < word.end_s + DRIFT_S
+            counts = [
+                n for n in range(1, len(pieces)) if plain(pieces[n - 1]) == last and pieces[n]
+            ]
+            if last and counts and is_near:
+                middle_s = min(self._stable_end_s, word.end_s)
+                parted.append(replace(word, text="-".join(pieces[: counts[0]]), end_s=middle_s))
+                parted.append(replace(word, text="-".join(pieces[counts[0] :]), start_s=middle_s))
+            else:
+                parted.append(word)
+        return parted
 
     def _note_mark(self, heard_again: Sequence[SpokenWord]) -> None:
         if heard_again and not closing_marks(self._stable[-1].text):
@@ -134,7 +154,14 @@ class SlidingWindow:
         return again
 
     def _pass(self, from_s: float) -> list[SpokenWord]:
-        words = self._hear(self._audio_from(from_s), self._stable_end_s - from_s)
+        """A short phrase between silences may give no words, until the silences are gone."""
+        audio = self._audio_from(from_s)
+        words = self._hear(audio, self._stable_end_s - from_s)
+        if not words:
+            start, end = _loud_part(audio)
+            if end - start < len(audio):
+                from_s += start / SAMPLE_RATE
+                words = self._hear(audio[start:end], self._stable_end_s - from_s)
         return [word.moved(from_s) for word in words]
 
     def _slide(self) -> None:
@@ -201,6 +228,14 @@ class SlidingWindow:
             self.wordless_s += max(self._end_s - KEPT_S - self._stable_end_s, 0)
             self._cut(self._end_s - KEPT_S)
         return [*late, *(word.moved(-self._end_s) for word in settled)]
+
+
+def _loud_part(audio: Floats) -> tuple[int, int]:
+    """Its first sample, and the one after its last."""
+    levels = np.abs(audio)
+    loud = np.flatnonzero(levels >= QUIET * levels.max(initial=0))
+    edge = round(EDGE_S * SAMPLE_RATE)
+    return (max(loud[0] - edge, 0), min(loud[-1] + edge, len(audio))) if len(loud) else (0, 0)
 
 
 def _as_letters(error_s: float) -> float:

@@ -5,6 +5,7 @@ stand in two passes (local agreement). Stable words are forced in later passes, 
 with their sound when it grows long. They are no prompt after that, or they would be written again.
 """
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -46,6 +47,8 @@ class Utterance:
         self._audio: list[Floats] = []
         self._samples = 0
         self._stable: list[SpokenWord] = []
+        self._earlier: deque[str] = deque(maxlen=(MOST_REPEATS + 1) * loops.LONGEST_PHRASE)
+        """The words that have left the window since the last pause. A loop may outlast a window."""
 
     @property
     def seconds(self) -> float:
@@ -69,6 +72,8 @@ class Utterance:
     def conclude(self, silence_s: float) -> list[SpokenWord]:
         """Every word becomes stable, but for those that the recogniser made up in the silence."""
         heard = self._hear()
+        if not heard and loops.repeats_at_end(self._texts_with([])) >= MOST_REPEATS:
+            self._cut(len(self._stable), self.seconds)  # it gives nothing but the loop
         starts_s = [self._stable_end_s, *(word.end_s for word in heard)]
         words = []
         for word, start_s in zip(heard, starts_s, strict=False):
@@ -80,6 +85,7 @@ class Utterance:
 
     def clear(self) -> list[SpokenWord]:
         self._cut(len(self._stable), self.seconds)
+        self._earlier.clear()
         return []
 
     @property
@@ -95,13 +101,19 @@ class Utterance:
         for word in heard:
             words.append(word)
             window = [*self._stable, *words]
-            length = loops.loop_length(_texts(window))
+            texts = self._texts_with(words)
+            length = loops.loop_length(texts)
             if length:
                 # A speaker's repeat takes time. In a loop, attention stands still.
-                spoken = word.end_s - window[-length - 1].end_s >= length * SHORTEST_WORD_S
-                if not spoken or loops.repeats_at_end(_texts(window)) > MOST_REPEATS:
+                began_s = window[-length - 1].end_s if length < len(window) else 0
+                spoken = word.end_s - began_s >= length * SHORTEST_WORD_S
+                if not spoken or loops.repeats_at_end(texts) > MOST_REPEATS:
                     del words[-length:]
-        return words
+        looping = loops.beyond_repeats(self._texts_with(words), MOST_REPEATS)
+        return words[: max(len(words) - looping, 0)]
+
+    def _texts_with(self, words: Sequence[SpokenWord]) -> list[str]:
+        return [*self._earlier, *_texts(self._stable), *_texts(words)]
 
     def _drop_if_stuck(self) -> bool:
         stuck = bool(self._stable) and self.seconds - self._stable_end_s >= STUCK_S
@@ -150,6 +162,7 @@ class Utterance:
         self._cut(count, self._stable[count - 1].end_s)
 
     def _cut(self, count: int, cut_s: float) -> None:
+        self._earlier += _texts(self._stable[:count])
         self._stable = [word.moved(-cut_s) for word in self._stable[count:]]
         kept = np.concatenate([np.zeros(0, np.float32), *self._audio])[round(cut_s * SAMPLE_RATE) :]
         self._audio, self._samples = [kept], len(kept)

@@ -29,6 +29,16 @@ def loop_length(words: Sequence[str]) -> int:
     return 0
 
 
+def beyond_repeats(words: Sequence[str], allowed: int) -> int:
+    """How many of the last words begin a phrase again that already stands `allowed` times."""
+    for count in range(1, LONGEST_PHRASE):
+        before, again = words[:-count], [plain(word) for word in words[-count:]]
+        for length, times in _times_by_length(before).items():
+            if times >= allowed and [plain(word) for word in before[-length:][:count]] == again:
+                return count
+    return 0
+
+
 def most_repeats(words: Sequence[str]) -> int:
     return max((repeats_at_end(words[:end]) for end in range(1, len(words) + 1)), default=1)
 

@@ -15,7 +15,7 @@ from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.gate import Gate
 from taf_engine.speech.identify import identify
 from taf_engine.speech.listener import Listener
-from taf_engine.speech.utterance import FULL_S, OVERDUE_S
+from taf_engine.speech.utterance import FULL_S, MOST_REPEATS, OVERDUE_S
 from tests.support.scripted import Record, heard_words, of
 from tests.support.scripted_speech import ScriptedRecogniser, detect, silence, speech, words
 
@@ -236,3 +236,9 @@ def test_a_recogniser_that_will_not_repeat_itself_hears_each_repetition():
 
     audio = np.concatenate([speech(range(20), word_s=0.4), silence(1)])
     assert stable(listen(blocks(audio), Terse())) == words(range(20))
+
+
+def test_a_loop_is_cut_though_each_window_holds_only_a_little_of_it():
+    sentence = speech([1, 2, 3, 4, 5], word_s=0.8)
+    heard = stable(listen([np.concatenate([sentence, silence(0.7)])] * 14))
+    assert heard == words([1, 2, 3, 4, 5]) * MOST_REPEATS

@@ -72,6 +72,26 @@ def test_a_short_word_comes_once_though_its_time_drifts_by_more_than_its_length(
     assert [word.text for word in heard] == said
 
 
+def test_a_compound_adds_only_what_was_not_yet_stable():
+    apart = [SpokenWord("in", 0.3, 1, 0), SpokenWord("real", 0.6, 1, 0.3), SpokenWord("tie", 0.9)]
+    whole = [apart[0], SpokenWord("real-time", 0.9, 1, 0.3), SpokenWord("use", 1.2, 1, 0.9)]
+    passes = iter([apart, whole])
+    window = SlidingWindow(lambda *_: next(passes), LANGUAGES["en"], unsupervised)
+    window.add(silence(2))
+    stable = [*window.recognise(), *window.conclude(0)]
+    assert [word.text for word in stable] == ["in", "real", "time", "use"]
+
+
+def test_a_short_phrase_is_heard_again_without_the_silence_around_it():
+    def hear(audio, _):
+        return [SpokenWord("Yes", 0.45, 1, 0.15)] if audio.astype(bool).mean() > 0.4 else []
+
+    window = SlidingWindow(hear, LANGUAGES["en"], unsupervised)
+    window.add(np.concatenate([silence(1), speech([1]), silence(0.6)]))
+    (word,) = window.conclude(0.6)
+    assert (word.text, word.end_s) == ("Yes", pytest.approx(-0.6))
+
+
 def test_a_number_comes_once_and_whole_though_passes_write_it_in_words_and_in_digits():
     def heard(*ends):
         return [SpokenWord(text, end_s, 1, end_s - 0.3) for text, end_s in ends]
@@ -80,9 +100,9 @@ def test_a_number_comes_once_and_whole_though_passes_write_it_in_words_and_in_di
     in_digits = [("about", 0.3), ("610", 1.2), ("of", 1.5), ("them", 1.8)]
     passes = iter([heard(*in_words[:3]), heard(*in_digits), heard(*in_words, ("them", 1.8))])
     window = SlidingWindow(lambda *_: next(passes), LANGUAGES["en"], unsupervised)
-    window.add(silence(1.6))
+    window.add(silence(2))
     stable = window.recognise()
-    window.add(silence(0.8))
+    window.add(silence(0.9))
     stable += [*window.recognise(), *window.conclude(0)]
     assert [word.text for word in stable] == ["about", "610", "of", "them"]
 
