@@ -13,6 +13,7 @@ type Number = tuple[str, ...]
 _THOUSANDS = re.compile(r"(?<![0-9])[1-9][0-9]{0,2}(?:[.,' \xa0\u202f][0-9]{3}(?![0-9]))+")
 _NUMBER = re.compile(r"[0-9]+(?:[.,:][0-9]+)*")
 _AFTERNOON = re.compile(r"\b([0-9]{1,2})(?:[.:]([0-9]{2}))? ?p\.?m\b", re.IGNORECASE)
+_BARE_DECIMALS = re.compile(r"(?<![\w.])\.([0-9]+)")
 _DECADE = re.compile(r"\b[0-9]{2}([0-9]0)'?s\b")
 _SPOKEN_YEAR = re.compile(r"\b(1[0-9]|20) ([0-9]{2})\b")
 _NUMERALS = re.compile(
@@ -22,7 +23,7 @@ _UNFINISHED = re.compile(r"[0-9]+(?:[.,:' ][0-9]+)*[.,:' ]?$")
 
 
 def in_digits(text: str) -> list[Number]:
-    text = re.sub("[０-９]", lambda match: str(int(match[0])), text)
+    text = _western(text)
     joined = _THOUSANDS.sub(lambda match: re.sub("[^0-9]", "", match[0]), text)
     return [tuple(re.split("[.,:]", number)) for number in _NUMBER.findall(joined)]
 
@@ -48,6 +49,7 @@ def said_in(text: str, language: str) -> set[Number]:
             if whole[1:].endswith("0" * zeros):
                 said.add((whole[:-zeros],))
     said |= {(number[0],) for number in said if number[1:] == ("00",)}
+    said |= {("0", decimals) for decimals in _BARE_DECIMALS.findall(text)}
     said |= {(decade,) for decade in _DECADE.findall(text)}
     for century, year in _SPOKEN_YEAR.findall(converted):
         if year not in text:
@@ -73,6 +75,7 @@ def all_said(text: str, said: set[Number], growing: bool = False) -> bool:
 
     While it is `growing`, its last number may be unfinished.
     """
+    text = _western(text)
     unfinished = _UNFINISHED.search(text) if growing else None
     if unfinished:
         # The number that is still growing may start after any space: "2019 30" may be on its way
@@ -83,6 +86,18 @@ def all_said(text: str, said: set[Number], growing: bool = False) -> bool:
         if any(_opens_one(text[start:], said) and all_said(text[:start], said) for start in starts):
             return True
     return all(_is_said(number, said) for number in in_digits(text))
+
+
+def may_be_a_time(number: Number) -> bool:
+    """Whether it could be an hour of the day, with or without its minutes."""
+    hour, *minutes = number
+    return len(hour) <= 2 and int(hour) <= 24 and [len(run) for run in minutes] in ([], [2])
+
+
+def _western(text: str) -> str:
+    """With the digits of every script as 0 to 9, and Arabic's marks as a point and a comma."""
+    text = re.sub(r"[^\D0-9]", lambda match: str(int(match[0])), text)
+    return text.replace("٫", ".").replace("٬", ",")
 
 
 def _is_said(number: Number, said: set[Number]) -> bool:
