@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from taf_engine.text.languages import language
 
 MAX_WORD_CHARACTERS = 80
+MAX_ADDRESS_CHARACTERS = 400
 
 UNSPACED_LETTERS = (
     "\u3005-\u3007"  # the iteration mark, the closing mark and zero
@@ -17,6 +18,8 @@ UNSPACED_LETTERS = (
     "\uff66-\uff9f"  # half-width katakana
     "\U00020000-\U0003ffff"  # rare ideographs
 )
+SPACED_LETTER = rf"[^\W{UNSPACED_LETTERS}]"
+"""A pattern for a letter or digit of any other script."""
 _OPENING = "（「『《〈【〔［｛"
 _CLOSING = "、。，．！？：；）」』》〉】〕］｝"
 _UNSPACED = re.compile(f"[{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]")
@@ -24,10 +27,11 @@ _UNSPACED = re.compile(f"[{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]")
 _WORD = re.compile(
     rf"[{_OPENING}“‘]{{0,4}}"
     rf"(?:[{UNSPACED_LETTERS}][\u3099\u309a\ufe00-\ufe0f]?[.,!?:;]{{0,4}}"
+    rf"|(?=[!-~]{{1,{MAX_WORD_CHARACTERS}}}/)[!-~]{{{MAX_WORD_CHARACTERS},{MAX_ADDRESS_CHARACTERS}}}"
     rf"|[^\s{UNSPACED_LETTERS}{_OPENING}{_CLOSING}]{{1,{MAX_WORD_CHARACTERS}}}|\S)"
     rf"[{_CLOSING}”’…]{{0,4}}"
 )
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff]")
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\ufeff\ufffd]")
 
 
 def words_of(text: str) -> list[str]:
