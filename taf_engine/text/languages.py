@@ -24,6 +24,14 @@ class Language:
     """Words after which a number's full stop marks an ordinal: "im 19. Jahrhundert"."""
     spellings: str = ""
     """Parts of words that show which letter is meant when a translator cannot write it."""
+    lone_letter: str = ""
+    """The word that is meant when a translator cannot write its only letter."""
+    stressed: str = ""
+    """Words of up to three letters that are in capitals for emphasis, and not as acronyms."""
+    fixed_cases: tuple[str, ...] = ()
+    """Words of a text in capitals whose case a translator's vocabulary would get wrong."""
+    titles: str = ""
+    """Words after which a name follows."""
     conjunctions: str = ""
     """Words that open a clause, before which a run-on is cut."""
     right_to_left: bool = False
@@ -118,6 +126,10 @@ LANGUAGES = {
             other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
+            stressed="all and any are bad big but can did do few is may my new no nor not now off "
+            "one our own the too top two was why yes you",
+            fixed_cases=("I", "AI", "EU", "UN", "the IT", "the US", "the WHO", "a.m.", "p.m."),
+            titles="dr mr mrs ms prof",
             conjunctions="and because but so then when where which while",
         ),
         Language("fi", "fin", "Finnish"),
@@ -130,9 +142,10 @@ LANGUAGES = {
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
             other_names=("français",),
-            spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre Noël "
-            "Israël aïe aïf aïne aïque aïti aïs aïv aïwan oïde oïne oïncid oïque oïsme oïste "
-            "Être Île Âge Ça",
+            spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre œu œd œc Noël "
+            "Israël Raphaël Michaël Gaël canoë guë guït aï oï ouï Être Êtes Île Âge Âgé Âme Ça Ôte",
+            lone_letter="À",
+            stressed="non pas",
             conjunctions="alors car donc et mais parce puis quand",
         ),
         Language(
@@ -156,8 +169,9 @@ LANGUAGES = {
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
             "jeder sein seinem seinen seiner seit vom zum zur",
             conjunctions="aber also dann denn und weil wenn",
-            spellings="Ägypt Ähnl Älte Ämter Änder Ängst Äpfel Äqu Ära Ärger Ärm Ärzt Äste "
-            "Ästhet Äther Äthiop Äuß Öff Öfen Öko Öl Örtlich Österreich Östlich Östrogen",
+            spellings="Ächt Ägypt Äh Älp Älte Äm Än Äpfel Äqu Är Äste Ästhet Ät Äu Äx Öd Öf Ök Öl "
+            "ÖPNV Örtlich Ös Österreich ÖVP Öz",
+            stressed="nie nur",
         ),
         Language("hu", "hun", "Hungarian", "cp1250"),
         Language("it", "ita", "Italian", fillers=("ehm",)),
@@ -183,7 +197,14 @@ LANGUAGES = {
             ),
         ),
         Language("pl", "pol", "Polish", "cp1250"),
-        Language("ro", "ron", "Romanian", "cp1250", other_names=("română",)),
+        Language(
+            "ro",
+            "ron",
+            "Romanian",
+            "cp1250",
+            other_names=("română",),
+            spellings="Țar Țăr Țel Țes Țig Țin Șa Șc Șe Și Șo Șt",
+        ),
         Language(
             "ru", "rus", "Russian", "cp1251", scripts=("CYRILLIC",), fillers=("э", "эм", "ээ")
         ),
