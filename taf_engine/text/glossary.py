@@ -1,35 +1,13 @@
-"""Terms that must come out as given.
-
-A translator would inflect a term, or translate it anew, and may not know its letters. So it sees a
-made-up name in the term's place, which it copies, and the given translation then replaces the name.
-"""
+"""Terms that must come out as given, and finding them in a text."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from taf_engine.text.words import UNSPACED_LETTERS
-
-NAMES = (
-    "Zorbax",
-    "Kelvor",
-    "Mirtan",
-    "Pavlex",
-    "Tanrik",
-    "Vexlor",
-    "Dornik",
-    "Lumbex",
-    "Farnox",
-    "Gilvar",
-)
-"""One for each different term in a sentence.
-
-The first four letters identify it, whatever ending it is given.
-"""
+from taf_engine.text.words import SPACED_LETTER
 
 type Key = tuple[str, ...]
-_SPACED = rf"[^\W{UNSPACED_LETTERS}]"
-_PART = re.compile(rf"{_SPACED}+[+#]*|\w")
+_PART = re.compile(rf"{SPACED_LETTER}+[+#]*|\w")
 
 
 class Terms:
@@ -85,51 +63,6 @@ class Glossary:
             rows = (row for row in self.rows if source in row and target in row)
             self._pairs[source, target] = Terms({row[source]: row[target] for row in rows})
         return self._pairs[source, target]
-
-
-class Masks:
-    """The names that stand for terms in one sentence."""
-
-    def __init__(self, terms: Terms) -> None:
-        self._terms = terms
-        self._names: dict[str, str] = {}
-
-    def is_in_a_term(self, heard: str) -> bool:
-        """Whether the last words open a term, so that translating them now could spoil it."""
-        return any(translation is None for _, _, translation in self._terms.find(heard))
-
-    def hide(self, heard: str) -> str:
-        masked = ""
-        position = 0
-        for start, end, translation in self._terms.find(heard):
-            if not translation:
-                continue
-            name = self._names.get(translation) or self._free_name(heard)
-            if name:
-                # A new dictionary, so that a copy of these masks keeps its own.
-                self._names = {**self._names, translation: name}
-                masked += heard[position:start] + name
-                position = end
-        return masked + heard[position:]
-
-    def reveal(self, text: str) -> str:
-        terms = {name[:4].lower(): translation for translation, name in self._names.items()}
-
-        def term(match: re.Match[str]) -> str:
-            # A translator may have joined the name to other words.
-            before, stem, rest = match.groups()
-            after = rest[2:] if len(rest) > 4 else ""
-            return "-".join(filter(None, (before, terms[stem.lower()], after)))
-
-        pattern = rf"({_SPACED}*?)({'|'.join(terms)})({_SPACED}*)"
-        return re.sub(pattern, term, text, flags=re.IGNORECASE) if terms else text
-
-    def _free_name(self, heard: str) -> str:
-        """A name that stands for no other term and that nobody said, if one is left."""
-        for name in NAMES:
-            if name not in self._names.values() and name[:4].lower() not in heard.lower():
-                return name
-        return ""
 
 
 def _fits(written: str, term: str) -> bool:

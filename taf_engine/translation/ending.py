@@ -6,10 +6,10 @@ import numpy as np
 
 from taf_engine.policies.step import Step, Tokens
 from taf_engine.protocols import Floats
-from taf_engine.translation.guards import Guard
+from taf_engine.translation.guards import LoopGuard
 
 
-def decode_ending(step: Step, guard: Guard) -> Tokens:
+def decode_ending(step: Step, guard: LoopGuard) -> Tokens:
     """The tokens after the committed prefix. Each is the likeliest that the guard allows."""
     tokens = step.prefix
     end = step.translator.end
@@ -18,7 +18,7 @@ def decode_ending(step: Step, guard: Guard) -> Tokens:
         if token == end:
             text = step.text(tokens)
             return bool(text.strip()) and guard.allows(text)
-        return guard.allows(step.text((*tokens, token)), growing=True)
+        return guard.allows(step.text((*tokens, token)))
 
     for position in range(step.room):
         (probabilities,) = step.probabilities(first=position == 0)

@@ -1,4 +1,4 @@
-"""Carrying letters past a translator that cannot read or write them."""
+"""Letters that a translator cannot read or write."""
 
 import re
 import unicodedata
@@ -8,63 +8,46 @@ from anyascii import anyascii
 
 from taf_engine.protocols import UNWRITABLE
 from taf_engine.text.languages import Language
-from taf_engine.text.words import is_unspaced, words_of
+from taf_engine.text.words import UNSPACED_LETTERS
 
-_LETTERS = re.compile(r"[^\W\d_]+")
-_DAMAGED = re.compile(rf"[^\W\d_]*(?:{UNWRITABLE}[^\W\d_]*)+")
+_LETTER = rf"[^\W\d_{UNSPACED_LETTERS}]"
+LETTERS = re.compile(f"{_LETTER}+")
+_DAMAGED = re.compile(rf"( ?)({_LETTER}*(?:{UNWRITABLE}{_LETTER}*)+)")
 
 
 def readable(text: str, knows: Callable[[str], bool]) -> str:
-    """`text` with unknown letters and punctuation spelled in ASCII.
+    """`text` with unknown letters and punctuation spelled in ASCII, and no unknown symbols.
 
     A model copies "Munoz", but not "Mu?oz".
     """
     pieces = []
-    for character in unicodedata.normalize("NFC", text):
-        stays = character.isspace() or knows(character) or _is_symbol(character)
-        pieces.append(character if stays else anyascii(character))
+    for character in text:
+        if character.isspace() or knows(character):
+            pieces.append(character)
+        elif unicodedata.category(character) not in ("Sm", "So"):
+            pieces.append(anyascii(character))
     return "".join(pieces)
 
 
-def restore(translation: str, source: str, knows: Callable[[str], bool], target: Language) -> str:
-    """Put back the source's own spellings, and fill in unwritable letters.
+def fill(translation: str, source: str, knows: Callable[[str], bool], target: Language) -> str:
+    """Fill in the letters that the translator could not write, and leave out any that is unknown.
 
-    A letter that is still unknown stays marked.
+    The source's words and the target's spellings show which is meant.
     """
-    source = unicodedata.normalize("NFC", source)
-    words = []
-    for run in _LETTERS.findall(source):
-        words += [word for word in words_of(run) if not is_unspaced(word)]
-    originals = {}
-    for word in words:
-        spelled = readable(word, knows)
-        if spelled not in words:
-            originals[spelled] = word
-    symbols = {character for character in source if _is_symbol(character) and not knows(character)}
+    if UNWRITABLE not in translation:
+        return translation
+    # The longest first: the same letters follow the gap in "Äste" and in "Österreich".
+    models = sorted((*LETTERS.findall(source), *target.spellings.split()), key=len, reverse=True)
 
-    def respell(written: str) -> str:
-        for spelled, word in originals.items():
-            # A longer name may have been inflected: "Dvoraks".
-            if written == spelled or (len(spelled) > 3 and written.startswith(spelled)):
-                return word + written[len(spelled) :]
-        return written
+    def filled(match: re.Match[str]) -> str:
+        space, word = match.groups()
+        for model in models:
+            with_gaps = "".join(letter if knows(letter) else UNWRITABLE for letter in model)
+            if with_gaps != UNWRITABLE:
+                word = word.replace(with_gaps, model)
+        if word == UNWRITABLE:
+            word = target.lone_letter
+        word = word.replace(UNWRITABLE, "")
+        return space + word if word else ""
 
-    def fill(match: re.Match[str]) -> str:
-        if match[0] == UNWRITABLE and len(symbols) == 1:
-            return next(iter(symbols))
-        damaged = match[0]
-        # The longest first: the same letters follow the gap in "Äste" and in "Österreich".
-        for known in sorted((*words, *target.spellings.split()), key=len, reverse=True):
-            for index, letter in enumerate(known):
-                if not knows(letter):
-                    with_gap = known[:index] + UNWRITABLE + known[index + 1 :]
-                    damaged = damaged.replace(with_gap, known)
-        return damaged
-
-    # In Chinese and Japanese a name stands among other letters, with no space around it.
-    respelled = _LETTERS.sub(lambda run: "".join(map(respell, words_of(run[0]))), translation)
-    return _DAMAGED.sub(fill, respelled)
-
-
-def _is_symbol(character: str) -> bool:
-    return unicodedata.category(character).startswith("S")
+    return _DAMAGED.sub(filled, translation)

@@ -12,7 +12,7 @@ from taf_engine.options import Options
 from taf_engine.protocols import Models
 from taf_engine.text.languages import language
 from taf_engine.text.words import joined
-from taf_engine.translation.caption import Translation, has_letters
+from taf_engine.translation.caption import Translation
 from taf_engine.translation.futures import Future, Imagination
 from taf_engine.translation.transcription import Transcription
 
@@ -71,7 +71,7 @@ class OpenSentence:
         heard = self._hear(words)
         due = policy.decide is not None and policy.is_due(options, before, len(self.words))
         translations = [each for each in self._captions.values() if isinstance(each, Translation)]
-        if not (due and translations and has_letters(heard)):
+        if not (due and translations and any(map(str.isalpha, heard))):
             return
         # Without the anchor, the words of a tail would win unanimously.
         if not (policy.anchored and all(each.anchored for each in translations)):

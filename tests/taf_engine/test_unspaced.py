@@ -15,7 +15,7 @@ from taf_engine.text import sentences
 from taf_engine.text.glossary import Glossary
 from taf_engine.text.languages import language
 from taf_engine.text.words import joined, words_of
-from taf_engine.translation.guards import Guard
+from taf_engine.translation.guards import NumberGuard
 from tests.support.scripted import Record, ScriptedDecoding, ScriptedTranslator, of, scripted_models
 
 TO_CHINESE = {"we": "我们", "like": "喜欢", "tea.": "茶。", "Zorbax": "Zorbax"}
@@ -130,8 +130,8 @@ def test_a_term_is_found_and_written_with_no_spaces_around_it():
 def test_numbers_may_change_their_form_but_not_their_digits(
     source, target, heard, allowed, refused
 ):
-    guard = Guard(heard, Options(source=source, target=target))
-    assert (guard.allows(allowed), guard.allows(refused)) == (True, False)
+    guard = NumberGuard(heard, Options(source=source, target=target))
+    assert (guard.doubts(allowed), guard.doubts(refused)) == (False, True)
 
 
 def test_typing_punctuation_after_a_character_withdraws_nothing():

@@ -35,9 +35,12 @@ def test_a_number_that_all_futures_predict_is_not_committed(policy, number):
 @pytest.mark.parametrize("policy", VOTES)
 def test_twenty_does_not_become_a_year(policy):
     def translate(source):
-        return [source.upper().replace("20", "2025"), source.upper()]
+        return source.upper().replace("20 25", "2025")
 
-    record = Record(scripted_models(translate), policy=policy).say("we need 20 chairs.")
+    models = scripted_models(translate, lambda _: [" 25 at last"])
+    record = Record(models, policy=policy, threshold=0.5).say("we need 20")
+    assert record.committed == "WE NEED"
+    record.say("chairs.")
     assert record.translations == ["WE NEED 20 CHAIRS."]
 
 
@@ -130,10 +133,11 @@ def test_a_translation_cannot_run_away():
         ("Dvořák", "Dvorak", "Dvořák"),
         ("Muñoz said", "Munoz sagte", "Muñoz sagte"),
         ("good 🙂", "gut \ufffd", "gut 🙂"),
-        ("strange", "selt\ufffdam", "selt\ufffdam"),
+        ("strange", "selt\ufffdam", "seltam"),
+        ("N", "\ufffd", "N"),
     ],
 )
-def test_a_letter_outside_the_vocabulary_is_restored_or_marked(source, written, shown):
+def test_a_letter_outside_the_vocabulary_is_restored_or_left_out(source, written, shown):
     assert Record(scripted_models(lambda _: written), policy="sentence").say(
         source, last=True
     ).translations == [shown]
