@@ -55,6 +55,8 @@ class Language:
     years_in_pairs: bool = False
     other_names: tuple[str, ...] = ()
     """What else a glossary's header may call it, in lower case."""
+    other_codes: tuple[str, ...] = ()
+    """Its codes in ISO 639-2, where they differ from `long_code`. Sound tracks are tagged so."""
     model_tags: tuple[str, ...] = ()
     """What translators call it beside its two codes, the most exact first."""
     common_letters: str = ""
@@ -90,6 +92,7 @@ LANGUAGES = {
             spaced=False,
             counts_by_myriads=True,
             numbers_months=True,
+            other_codes=("chi", "zho"),
             model_tags=("cmn_Hans", "zho_Hans", "zho"),
             common_letters="的",
             script_prompt="以下是普通话的句子。",
@@ -103,9 +106,9 @@ LANGUAGES = {
                 "Microsoft YaHei",
             ),
         ),
-        Language("cs", "ces", "Czech", "cp1250"),
+        Language("cs", "ces", "Czech", "cp1250", other_codes=("cze",)),
         Language("da", "dan", "Danish"),
-        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm")),
+        Language("nl", "nld", "Dutch", fillers=("eh", "ehm", "uh", "uhm"), other_codes=("dut",)),
         Language(
             "en",
             "eng",
@@ -142,6 +145,7 @@ LANGUAGES = {
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
             other_names=("français",),
+            other_codes=("fre",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre œu œd œc Noël "
             "Israël Raphaël Michaël Gaël canoë guë guït aï oï ouï Être Êtes Île Âge Âgé Âme Ça Ôte",
             lone_letter="À",
@@ -164,6 +168,7 @@ LANGUAGES = {
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
             other_names=("deutsch",),
+            other_codes=("ger",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
             before_ordinals="ab am beim bis das dem den der des die ihr ihrem ihren im ins jeden "
@@ -203,6 +208,7 @@ LANGUAGES = {
             "Romanian",
             "cp1250",
             other_names=("română",),
+            other_codes=("rum",),
             spellings="Țar Țăr Țel Țes Țig Țin Șa Șc Șe Și Șo Șt",
         ),
         Language(
