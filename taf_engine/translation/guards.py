@@ -3,6 +3,7 @@
 All futures share one translator, so its loops and slips can win unanimously.
 """
 
+import re
 from collections.abc import Sequence
 from itertools import accumulate, takewhile
 
@@ -16,6 +17,8 @@ ORDINARY_REPEATS = 2
 """Good text says a word twice in a row: "die die", "nous nous"."""
 WORDS_AFTER_AN_HOUR = 2
 """How many words must follow "1" before it is known that "to 5 pm" will not make it "13"."""
+
+_NAME_WITH_DIGITS = re.compile(r"[A-Za-z]+-?\d")
 
 
 class LoopGuard:
@@ -48,7 +51,8 @@ class NumberGuard:
             self._said = numbers.rescaled(self._said)
         if source.numbers_months != target.numbers_months:
             self._said |= {(str(month),) for month in range(1, 13)}
-        newest = joined(words_of(heard)[-WORDS_AFTER_AN_HOUR:])
+        last_words = words_of(heard)[-WORDS_AFTER_AN_HOUR:]
+        newest = joined(word for word in last_words if not _NAME_WITH_DIGITS.match(word))
         self._in_a_time = any(map(numbers.may_be_a_time, numbers.said_in(newest, options.source)))
 
     def doubts(self, translation: str) -> bool:

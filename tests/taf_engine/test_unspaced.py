@@ -116,6 +116,13 @@ def test_a_term_is_found_and_written_with_no_spaces_around_it():
     )
 
 
+def test_a_name_is_spelled_back_among_chinese_characters():
+    chinese = Record(word_by_word(TO_CHINESE, "zh"), target="zh").say("we like Dvořák tea.")
+    english = Record(word_by_word(TO_ENGLISH, "en"), source="zh", target="en", policy="sentence")
+    assert chinese.translations == ["我们喜欢Dvořák茶。"]
+    assert english.say("鑫欢Dvořák茶。").translations == ["Xin like Dvořák tea."]
+
+
 @pytest.mark.parametrize(
     ("source", "target", "heard", "allowed", "refused"),
     [

@@ -30,7 +30,6 @@ from taf_engine.models.translators.vocabulary import Vocabulary
 from taf_engine.options import Options
 from taf_engine.protocols import CONTINUATION, HALF_CHARACTER, Models
 from taf_engine.text.languages import LANGUAGES
-from taf_engine.translation import letters
 from tests.support import tiny_families
 from tests.support.recorded import RecordedCapture
 from tests.support.scripted import Record, ScriptedLanguageModel
@@ -310,20 +309,6 @@ def test_heads_that_follow_nothing_give_one_notice_and_no_anchor(chosen):
     assert (translator.anchored, translator.heads) == (True, [5, 2])
     path.write_text('{"ranking": [5')
     assert not loader.Loader().load(Options(device="cpu", futures=0)).translators["de"].anchored
-
-
-def test_a_name_is_spelled_back_among_chinese_characters():
-    def knows(letter):
-        return letter not in "řá鑫"
-
-    assert (
-        letters.restore("我喜欢Dvorak的音乐", "I like Dvořák", knows, LANGUAGES["zh"])
-        == "我喜欢Dvořák的音乐"
-    )
-    assert (
-        letters.restore("Xin likes Dvorak", "鑫喜欢Dvořák", knows, LANGUAGES["en"])
-        == "Xin likes Dvořák"
-    )
 
 
 def test_every_language_has_sentences_to_calibrate_on():
