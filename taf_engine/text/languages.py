@@ -53,8 +53,6 @@ class Language:
     """Words after a number, and the forms that take their place."""
     thousands_mark: str = "."
     years_in_pairs: bool = False
-    other_names: tuple[str, ...] = ()
-    """What else a glossary's header may call it, in lower case."""
     other_codes: tuple[str, ...] = ()
     """Its codes in ISO 639-2, where they differ from `long_code`. Sound tracks are tagged so."""
     model_tags: tuple[str, ...] = ()
@@ -126,7 +124,6 @@ LANGUAGES = {
             ),
             thousands_mark=",",
             years_in_pairs=True,
-            other_names=("englisch", "anglais"),
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
             stressed="all and any are bad big but can did do few is may my new no nor not now off "
@@ -144,7 +141,6 @@ LANGUAGES = {
             number_joiners=("et", "virgule"),
             large_numbers=("million", "millions", "milliard", "milliards"),
             thousands_mark="\u202f",
-            other_names=("français",),
             other_codes=("fre",),
             spellings="cœur sœur œuvre œuf œil vœu nœud mœurs chœur œstro Œuvre œu œd œc Noël "
             "Israël Raphaël Michaël Gaël canoë guë guït aï oï ouï Être Êtes Île Âge Âgé Âme Ça Ôte",
@@ -167,7 +163,6 @@ LANGUAGES = {
                 "billionen",
             ),
             units=(("prozent", "{} Prozent"), ("euro", "{} Euro")),
-            other_names=("deutsch",),
             other_codes=("ger",),
             abbreviations="bzw. ca. d.h. dr. prof. z.b.",
             closing_abbreviations="etc. usw.",
@@ -207,7 +202,6 @@ LANGUAGES = {
             "ron",
             "Romanian",
             "cp1250",
-            other_names=("română",),
             other_codes=("rum",),
             spellings="Țar Țăr Țel Țes Țig Țin Șa Șc Șe Și Șo Șt",
         ),
@@ -221,7 +215,6 @@ LANGUAGES = {
             fillers=("eh", "ehm"),
             number_joiners=("y", "coma"),
             large_numbers=("millón", "millones", "billón", "billones"),
-            other_names=("español",),
             conjunctions="cuando entonces pero porque y",
         ),
         Language("sv", "swe", "Swedish"),

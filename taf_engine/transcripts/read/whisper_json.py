@@ -2,14 +2,12 @@
 
 import json
 import re
-import unicodedata
 from typing import Any
 
 from taf_engine.text.words import joined, words_of
-from taf_engine.transcripts.timing import MAX_S, WORDS_PER_MINUTE, Cue, size
+from taf_engine.transcripts.files import tidy
+from taf_engine.transcripts.timing import MAX_S, WORD_S, Cue, size
 
-WORD_S = 60 / WORDS_PER_MINUTE
-"""What a word is taken to last where a segment has no end."""
 _LISTS = ("segments", "transcription", "chunks", "words")
 """The keys that hold the text.
 
@@ -83,7 +81,7 @@ def _text(entry: dict[str, Any]) -> str:
     text = entry.get("text", entry.get("word"))
     if not isinstance(text, str):
         return ""
-    return unicodedata.normalize("NFC", text.encode(errors="replace").decode())
+    return tidy(text.encode(errors="replace").decode())
 
 
 def _times(entry: dict[str, Any]) -> tuple[float | None, float | None]:
