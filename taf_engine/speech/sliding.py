@@ -1,7 +1,6 @@
 """A window that slides over the speech, for a recogniser that hears all of it afresh each time.
 
-Each pass gives the words of the last several seconds. The stable words are found among them by
-their letters and their times together, since times shift between passes and spellings change.
+Each pass gives the words of the last several seconds, and those after the stable ones are new.
 
 The recogniser closes with a full stop wherever the sound ends, even in a hesitation. So the last
 word of a pass comes bare, and its punctuation follows once the next words or a pause confirm it.
@@ -12,10 +11,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 
 from taf_engine.errors import Supervise
 from taf_engine.protocols import SAMPLE_RATE, Floats, SpokenWord
+from taf_engine.speech import seam
 from taf_engine.text import spoken_numbers
 from taf_engine.text.languages import Language
 from taf_engine.text.loops import plain
@@ -42,12 +41,6 @@ SKIPPED_S = 2.5
 """No pause in a window is this long, so a longer stretch with no words may have been skipped."""
 QUIET, EDGE_S = 0.05, 0.15
 """Sound below this share of the peak counts as silence, but for so long beside louder sound."""
-JOIN_LETTERS = 14
-"""So many of the stable text's last letters are sought in each pass."""
-DRIFT_S = 0.5
-"""How far a word's time may move between passes, which is more than a short word lasts."""
-LETTERS_PER_S, LETTERS_PER_S_OF_DRIFT = 12, 2
-"""The wrong letters that an error in time counts as, beyond that drift and within it."""
 
 
 class SlidingWindow:
@@ -60,7 +53,7 @@ class SlidingWindow:
         self._supervise = supervise
         self._audio: list[Floats] = []
         self._start_s = self._end_s = 0.0
-        self._stable: deque[SpokenWord] = deque(maxlen=JOIN_LETTERS)
+        self._stable: deque[SpokenWord] = deque(maxlen=seam.LETTERS)
         self._tail: list[SpokenWord] = []
         self._late_mark = ""
         """The punctuation that the latest pass gave the last stable word, if that has none."""
@@ -102,29 +95,11 @@ class SlidingWindow:
         """Those after the stable ones."""
         self._slide()
         with self._supervise("Speech recognition"):
-            words = self._parted_at_join(self._pass(self._start_s))
-            count = self._stable_among(words)
-            self._note_mark(words[:count])
-            return self._heard_again(words[count:])
+            heard = self._pass(self._start_s)
+            old, new = seam.split_at_seam(heard, self._stable, self._language)
+            self._note_mark(old)
+            return self._heard_again(new)
         return self._tail  # it failed, and the sound stays in the window for the next pass
-
-    def _parted_at_join(self, words: Sequence[SpokenWord]) -> list[SpokenWord]:
-        """Once "real" is stable, "real-time" counts as two words, of which the second is new."""
-        parted = []
-        last = plain(self._stable[-1].text) if self._stable else ""
-        for word in words:
-            pieces = word.text.split("-")
-            is_near = (word.start_s or 0) - DRIFT_S < self._stable_end_s < word.end_s + DRIFT_S
-            counts = [
-                n for n in range(1, len(pieces)) if plain(pieces[n - 1]) == last and pieces[n]
-            ]
-            if last and counts and is_near:
-                middle_s = min(self._stable_end_s, word.end_s)
-                parted.append(replace(word, text="-".join(pieces[: counts[0]]), end_s=middle_s))
-                parted.append(replace(word, text="-".join(pieces[counts[0] :]), start_s=middle_s))
-            else:
-                parted.append(word)
-        return parted
 
     def _note_mark(self, heard_again: Sequence[SpokenWord]) -> None:
         if heard_again and not closing_marks(self._stable[-1].text):
@@ -144,7 +119,7 @@ class SlidingWindow:
         It hears that sentence once the sound before it is gone.
         """
         stable_end_s = self._stable_end_s
-        next_s = _middle_s(words[0]) if words else self._end_s
+        next_s = seam.middle_s(words[0]) if words else self._end_s
         if next_s - stable_end_s < SKIPPED_S or stable_end_s == self._start_s:
             return words
         again = self._pass(stable_end_s)
@@ -176,27 +151,6 @@ class SlidingWindow:
 
     def _audio_from(self, from_s: float) -> Floats:
         return np.concatenate(self._audio)[round((from_s - self._start_s) * SAMPLE_RATE) :]
-
-    def _stable_among(self, words: Sequence[SpokenWord]) -> int:
-        """How many of a pass's first words stand for those that are stable already."""
-        if not self._stable:
-            return 0
-        letters = self._last_letters(self._stable)
-        beyond_s = [_middle_s(word) - self._stable[-1].end_s for word in words]
-
-        def cost(count: int) -> float:
-            errors_s = [*beyond_s[:count], *(-each for each in beyond_s[count:])]
-            heard = self._last_letters(words[:count])
-            edits = Levenshtein.distance(letters, heard[max(len(heard) - len(letters), 0) :])
-            return edits + sum(_as_letters(each) for each in errors_s if each > 0)
-
-        return min(range(len(words) + 1), key=cost)
-
-    def _last_letters(self, words: Sequence[SpokenWord]) -> str:
-        """Numbers are left out, since they come now in digits and now in words."""
-        texts = (plain(word.text) for word in words)
-        others = (text for text in texts if not spoken_numbers.is_a_number(text, self._language))
-        return "".join(others)[-JOIN_LETTERS:]
 
     def _open_number(self, words: Sequence[SpokenWord]) -> int:
         """How many of the last words must wait for the rest of their number."""
@@ -234,14 +188,7 @@ def _loud_part(audio: Floats) -> tuple[int, int]:
     """Its first sample, and the one after its last."""
     levels = np.abs(audio)
     loud = np.flatnonzero(levels >= QUIET * levels.max(initial=0))
+    if not len(loud):
+        return 0, 0
     edge = round(EDGE_S * SAMPLE_RATE)
-    return (max(loud[0] - edge, 0), min(loud[-1] + edge, len(audio))) if len(loud) else (0, 0)
-
-
-def _as_letters(error_s: float) -> float:
-    drift_s = min(error_s, DRIFT_S)
-    return LETTERS_PER_S_OF_DRIFT * drift_s + LETTERS_PER_S * (error_s - drift_s)
-
-
-def _middle_s(word: SpokenWord) -> float:
-    return word.end_s if word.start_s is None else (word.start_s + word.end_s) / 2
+    return max(int(loud[0]) - edge, 0), min(int(loud[-1]) + edge, len(audio))

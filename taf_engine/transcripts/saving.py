@@ -18,13 +18,13 @@ def cannot_write(path: Path | str, error: OSError) -> str:
 
 
 @contextmanager
-def whole_file(path: Path, newline: str | None = None, mode: int = 0o666) -> Iterator[TextIO]:
+def whole_file(path: Path, mode: int = 0o666) -> Iterator[TextIO]:
     """A file that takes its name only once it is whole. A failure leaves nothing behind."""
     temporary = path.with_name(f"{path.name}.{os.getpid()}.tmp")
     opener = partial(os.open, mode=mode)
     try:
         make_folder(path)
-        with open(temporary, "w", encoding="utf-8", newline=newline, opener=opener) as file:
+        with open(temporary, "w", encoding="utf-8", opener=opener) as file:
             yield file
             file.flush()
             os.fsync(file.fileno())  # or a power cut could leave the name with no text
