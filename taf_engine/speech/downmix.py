@@ -10,11 +10,11 @@ import numpy as np
 
 from taf_engine.protocols import Floats
 
-MEMORY_S = 10.0
+LOUDNESS_S, LIKENESS_S = 10.0, 0.1
 """How long a channel's loudness, and its likeness to the others, are remembered."""
 BESIDE_CENTRE = 0.1
 """The weight of the other channels, where there is a centre channel for speech."""
-OPPOSED = -0.3
+OPPOSED = -0.5
 """A channel whose correlation with those before it is below this is turned over."""
 
 
@@ -32,9 +32,11 @@ class Downmix:
         """[samples, channels] to [samples], about as loud as the loudest channel."""
         if audio.shape[1] == 1 or not audio.any():
             return audio[:, 0]
-        kept = math.exp(-len(audio) / self._rate / MEMORY_S)
-        self._loudness = np.maximum(kept * self._loudness, np.abs(audio).mean(axis=0))
-        self._products = kept * self._products + audio.T @ audio
+        seconds = len(audio) / self._rate
+        self._loudness *= math.exp(-seconds / LOUDNESS_S)
+        self._loudness = np.maximum(self._loudness, np.abs(audio).mean(axis=0))
+        self._products *= math.exp(-seconds / LIKENESS_S)
+        self._products += audio.T @ audio
         self._turn_opposed_channels()
         gain = self._loudness.max() / (np.abs(self._weights) @ self._loudness)
         return np.asarray(audio @ (gain * self._weights), np.float32)

@@ -28,7 +28,7 @@ def split_at_seam(
     """The words of a pass that stand for stable ones, and those that are new."""
     if not stable:
         return [], list(heard)
-    words = [part for word in heard for part in _parts(word, stable[-1])]
+    words = [part for word in heard for part in _parts(word, stable)]
     letters = _last_letters(stable, language)
     beyond_s = [middle_s(word) - stable[-1].end_s for word in words]
 
@@ -46,14 +46,16 @@ def middle_s(word: SpokenWord) -> float:
     return word.end_s if word.start_s is None else (word.start_s + word.end_s) / 2
 
 
-def _parts(word: SpokenWord, last_stable: SpokenWord) -> list[SpokenWord]:
+def _parts(word: SpokenWord, stable: Sequence[SpokenWord]) -> list[SpokenWord]:
     """Once "real" is stable, "real-time" counts as two words, of which the second is new."""
-    if not (word.start_s or 0) - DRIFT_S < last_stable.end_s < word.end_s + DRIFT_S:
-        return [word]
+    seam_s = stable[-1].end_s
     pieces = word.text.split("-")
-    seam_s = min(last_stable.end_s, word.end_s)
-    for count in range(1, len(pieces)):
-        if pieces[count] and plain(pieces[count - 1]) == plain(last_stable.text):
+    if len(pieces) == 1 or not (word.start_s or 0) - DRIFT_S < seam_s < word.end_s + DRIFT_S:
+        return [word]
+    stable_pieces = [plain(piece) for each in stable for piece in each.text.split("-")]
+    seam_s = min(max(seam_s, word.start_s or 0), word.end_s)
+    for count in reversed(range(1, len(pieces))):
+        if pieces[count] and list(map(plain, pieces[:count])) == stable_pieces[-count:]:
             old = replace(word, text="-".join(pieces[:count]), end_s=seam_s)
             new = replace(word, text="-".join(pieces[count:]), start_s=seam_s)
             return [old, new]

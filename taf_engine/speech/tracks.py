@@ -29,7 +29,7 @@ def choose_track(tracks: Sequence[Track], source: str, number: int | None = None
     """The one with that number, else the one in the source language, else the default one."""
     if number is None:
         return max(
-            tracks, key=lambda each: (each.is_in(source), not each.is_extra, each.is_default)
+            tracks, key=lambda each: (not each.is_extra, each.is_in(source), each.is_default)
         )
     if not 1 <= number <= len(tracks):
         raise TafError(f"There is no sound track {number}, only {', '.join(map(str, tracks))}.")

@@ -126,7 +126,7 @@ LANGUAGES = {
             years_in_pairs=True,
             abbreviations="approx. cf. dr. e.g. i.e. mr. mrs. ms. prof. vs.",
             closing_abbreviations="al. etc.",
-            stressed="all and any are bad big but can did do few is may my new no nor not now off "
+            stressed="all any are bad big but did few may my new not now off "
             "one our own the too top two was why yes you",
             fixed_cases=("I", "AI", "EU", "UN", "the IT", "the US", "the WHO", "a.m.", "p.m."),
             titles="dr mr mrs ms prof",

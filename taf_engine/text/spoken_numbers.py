@@ -59,12 +59,23 @@ def _number_end(words: Sequence[str], start: int, language: Language) -> int:
         is_scale = word.lower() in language.large_numbers
         if is_a_number(word, language) and not (is_scale and is_first):
             end = index + 1
-        following = _parts(words[index + 1])[1] if index + 1 < len(words) else ""
-        is_spoken = not any(map(str.isdigit, words[start] + following))
-        goes_on = is_spoken and is_a_number(following, language)  # "two million three hundred"
-        if closing or end == start or (is_scale and not goes_on):
+        if closing or end == start:
+            break
+        if is_scale and not (words[start].isalpha() and _opens_large(words[index + 1 :], language)):
             break
     return end
+
+
+def _opens_large(words: Sequence[str], language: Language) -> bool:
+    """After "two million", "three hundred" belongs to it, and "twenty years ago" does not."""
+    for _, word, closing in map(_parts, words):
+        if not is_a_number(word, language) or any(map(str.isdigit, word)):
+            break
+        if len(alpha2digit(word.lower(), language.code, threshold=0)) > 2:
+            return True
+        if closing:
+            break
+    return False
 
 
 def _first_of_two(words: Sequence[str], before: str, language: Language) -> int:

@@ -32,15 +32,23 @@ _ADDRESS = regex.compile(
     regex.V1,
 )
 
-# Translators know where a language puts $, € and £. An acute accent is mostly an apostrophe.
-_SIGN = r"[[\p{S}\p{Greek}\p{No}µ§¶†‡‰′″{}\\]--[$€£´]]"
+_USUAL_ENDINGS = (
+    "com org net edu gov int info app dev art bank blog business cloud design digital email health "
+    "link live media museum network news online page pro science shop site social space store tech "
+    "test travel world doc html log pdf"
+)
+
+# Translators know where a language puts $, € and £. A lone accent is mostly an apostrophe.
+_SIGN = r"[[\p{S}\p{Greek}\p{No}µ§¶†‡‰′″{}\\]--[$€£´`]]"
 _PICTURE = r"[[\p{Extended_Pictographic}\p{Regional_Indicator}\p{Block=Arrows}]--[©®™]]"
 # "1,000" is left for the translator to rewrite, since a German would read it as 1.
 _NOT_GROUPED = r"(?![1-9]\d{0,2}(?:[.,]\d{3})+(?!\d))"
-_PART = rf"{_NOT_GROUPED}[{_ALNUM}--{_SIGN}]++(?:[.,/][{_ALNUM}--{_SIGN}]++)*+"
+_PART = (
+    rf"{_NOT_GROUPED}(?:(?<![\w.%°])\.(?=\d))?[{_ALNUM}--{_SIGN}]++(?:[.,/][{_ALNUM}--{_SIGN}]++)*+"
+)
 _OPENS = rf"(?<!{_ALNUM}|\d[.,])"
 _SIGNED = rf"(?:{_OPENS}-?{_PART}/?)?(?:[{_SIGN}--{_PICTURE}]++(?:[-/](?=\d)|/)?(?:{_PART})?%?)++"
-_PLAIN = rf"{_OPENS}(?:-?{_NOT_GROUPED}\d++(?:[.,]\d++)*+%?|(?![aAI] \p{{L}})\p{{Latin}})"
+_PLAIN = rf"{_OPENS}(?:-?{_NOT_GROUPED}\.?\d++(?:[.,]\d++)*+%?|(?![aAI] \p{{L}})\p{{Latin}})"
 _OPERAND = rf"(?:{_SIGNED}|{_PLAIN}(?!{_ALNUM}|['’]))"
 _OPERATOR = r"\p{Sm}++"
 _FORMULA = regex.compile(
@@ -64,13 +72,20 @@ _OTHER_SCRIPTS = regex.compile(rf"{_OTHER_SCRIPT}(?: {_OTHER_SCRIPT})*+", regex.
 
 _ORNAMENTS = r"(?:(?=[\p{S}--\p{Sc}])\X)++"
 _EDGES = regex.compile(
-    rf"((?:{_ORNAMENTS} (?!\d))*+)(.*?)((?:(?<!\d) {_ORNAMENTS})*+)", regex.V1 | regex.DOTALL
+    rf"((?:[>♪♫]{{2,}} |[♪♫] |{_ORNAMENTS} (?!\d))*+)(.*?)((?:(?<!\d) {_ORNAMENTS})*+)",
+    regex.V1 | regex.DOTALL,
 )
 
 
 def addresses(text: str) -> Iterator[Match]:
     """Those of the web and of mail, tags, handles, and the names of files and of variables."""
     return _ADDRESS.finditer(text)
+
+
+def unusual_ending(address: str) -> str:
+    """The second of two words around a full stop, unless domains or files often end in it."""
+    match = regex.fullmatch(r"\p{L}+\.(\p{L}{3,})", address)
+    return match[1] if match and match[1].lower() not in _USUAL_ENDINGS.split() else ""
 
 
 def formulas(text: str) -> Iterator[Match]:

@@ -38,7 +38,7 @@ class Casing:
         """A text of the same length. Among ordinary words, acronyms stay as they are."""
         if not _TWO_CAPITALS.search(text):
             return text
-        if _is_shouted(text):
+        if is_shouted(text):
             cased = self._all_usual(text)
         else:
             cased = _RUN.sub(lambda run: self._calm(run[0]), text)
@@ -53,9 +53,10 @@ class Casing:
     def _calm(self, run: str) -> str:
         """Capitals among ordinary words are for emphasis, or they are acronyms."""
         words = _WORD.findall(run)
-        if len(words) > 1 and sum(map(self.is_common, words)) > len(words) / 2:
-            return self._all_usual(run)
-        return _WORD.sub(lambda word: self._unstressed(word[0]), run)
+        each_alone = _WORD.sub(lambda word: self._unstressed(word[0]), run)
+        is_a_phrase = len(words) > 1 and sum(map(self.is_common, words)) > len(words) / 2
+        # "US IT" holds no word that could not be an acronym, and "DO NOT" does.
+        return self._all_usual(run) if is_a_phrase and each_alone != run else each_alone
 
     def _unstressed(self, word: str) -> str:
         stem, *ending = re.split("['’]", word)
@@ -109,10 +110,10 @@ class Casing:
 
 def is_undecided(heard: str) -> bool:
     """Whether only the next word can tell an acronym from the start of a sentence in capitals."""
-    return len(heard.split()) == 1 and _is_shouted(heard)
+    return len(heard.split()) == 1 and is_shouted(heard)
 
 
-def _is_shouted(text: str) -> bool:
+def is_shouted(text: str) -> bool:
     """A few small letters do not count, as in "McDONALD", "5 km" or an address."""
     words = [word for word in text.split() if not _IN_AN_ADDRESS.search(word)]
     capitals = sum(word.isupper() for word in words)

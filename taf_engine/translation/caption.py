@@ -226,7 +226,9 @@ class Translation:
         """What the audience reads for these tokens."""
         stand_ins, translator = self._stand_ins, self._translator
         text = translator.text(tokens)
-        filled = letters.fill(text, stand_ins.heard, translator.knows, stand_ins.target)
+        filled = letters.fill(
+            text, stand_ins.heard, translator.knows, stand_ins.target, opens=not self._text
+        )
         return stand_ins.reveal(filled)
 
 

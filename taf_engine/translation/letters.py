@@ -29,10 +29,13 @@ def readable(text: str, knows: Callable[[str], bool]) -> str:
     return "".join(pieces)
 
 
-def fill(translation: str, source: str, knows: Callable[[str], bool], target: Language) -> str:
+def fill(
+    translation: str, source: str, knows: Callable[[str], bool], target: Language, opens: bool
+) -> str:
     """Fill in the letters that the translator could not write, and leave out any that is unknown.
 
-    The source's words and the target's spellings show which is meant.
+    The source's words and the target's spellings show which is meant. With `opens`, the
+    translation is the start of its sentence.
     """
     if UNWRITABLE not in translation:
         return translation
@@ -45,7 +48,7 @@ def fill(translation: str, source: str, knows: Callable[[str], bool], target: La
             with_gaps = "".join(letter if knows(letter) else UNWRITABLE for letter in model)
             if with_gaps != UNWRITABLE:
                 word = word.replace(with_gaps, model)
-        if word == UNWRITABLE:
+        if word == UNWRITABLE and opens and not translation[: match.start()].strip():
             word = target.lone_letter
         word = word.replace(UNWRITABLE, "")
         return space + word if word else ""

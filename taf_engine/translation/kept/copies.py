@@ -35,11 +35,13 @@ def parts(word: str, made_up: Sequence[Kept], heard: str) -> Iterator[str | Kept
         yield word
 
 
-def respelled(word: str, names: Sequence[Kept]) -> str:
-    """A name with its own letters again. It may have been inflected: "Dvoraks"."""
+def respelled(word: str, names: Sequence[Kept], heard: str) -> str:
+    """A name with its own letters again, also as in "Dvoraks". A word that was heard is no copy."""
+    if not names or word in LETTERS.findall(heard):
+        return word
     for name in names:
         size = len(name.stand_in)
-        may_be_it = len(word) == size or size >= SHORTEST_INFLECTED
+        may_be_it = len(word) == size or (size >= SHORTEST_INFLECTED and word[size:] == "s")
         if may_be_it and anyascii(word[:size]) == anyascii(name.stand_in):
             return name.shown + word[size:]
     return word

@@ -10,7 +10,7 @@ from taf_engine.text.glossary import Terms
 from taf_engine.text.languages import Language
 from taf_engine.text.loops import plain
 from taf_engine.text.words import SPACED_LETTER, words_of
-from taf_engine.translation.capitals import Casing
+from taf_engine.translation.capitals import Casing, is_shouted
 from taf_engine.translation.letters import LETTERS, readable
 
 _WORD_OR_NUMBER = re.compile(rf"{SPACED_LETTER}+(?:[.,]\d+)*")
@@ -52,7 +52,7 @@ class Finder:
         cased = self.casing.sentence_case(heard)
         found = [
             *self._terms(heard, cased),
-            *(Kept("address", *match.span(), match[0]) for match in verbatim.addresses(heard)),
+            *self._addresses(heard),
             *self._symbols(heard, committed),
             *self._names(cased),
             *_lookalikes(heard, taken),
@@ -70,8 +70,15 @@ class Finder:
             # In "TELL US MORE" there is no acronym.
             word = cased[start:end]
             is_a_word = self.casing.is_common(word) and not any(self.terms.find(word))
-            if translation and not is_a_word:
+            if translation and not (is_a_word and is_shouted(heard)):
                 yield Kept("term", start, end, translation)
+
+    def _addresses(self, heard: str) -> Iterator[Kept]:
+        for match in verbatim.addresses(heard):
+            # In "It was fine.but we left", a space is missing.
+            ending = verbatim.unusual_ending(match[0])
+            if not (ending and self.casing.is_common(ending)):
+                yield Kept("address", *match.span(), match[0])
 
     def _symbols(self, heard: str, committed: str) -> Iterator[Kept]:
         written = set(map(plain, words_of(committed)))

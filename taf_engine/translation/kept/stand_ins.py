@@ -26,6 +26,7 @@ CODE = "ZX{}"
 FIRST_CODE = 17
 
 _MARK = re.compile(r"[\s.,;:%]")
+_GROUPED = re.compile(r"\d[.,]\d{3}\b")
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,10 @@ class StandIns:
             if kept.kind != "name":
                 text = text[: kept.start] + kept.shown + text[kept.end :]
                 rest = rest[: kept.start] + rest[kept.end :]
-        return None if any(map(str.isalpha, rest)) else text
+        if any(map(str.isalpha, rest)):
+            return None
+        is_a_measure = rest != self.heard and _GROUPED.search(rest)  # "2,500 km" is 2.5 in German
+        return None if is_a_measure else text
 
     def lost(self, translation: str) -> list[Kept]:
         """Those whose stand-in should be in the translation, and is not."""
@@ -101,7 +105,9 @@ class StandIns:
         names = [kept for kept in self.kept if kept.kind == "name"]
 
         def shown(part: str | Kept) -> str:
-            return part.shown if isinstance(part, Kept) else copies.respelled(part, names)
+            return (
+                part.shown if isinstance(part, Kept) else copies.respelled(part, names, self.heard)
+            )
 
         return copies.WORD.sub(lambda word: "-".join(map(shown, self._parts(word[0]))), text)
 

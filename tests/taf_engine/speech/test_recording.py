@@ -128,3 +128,15 @@ def test_the_track_is_the_one_named_or_in_the_language_or_the_default(film, choi
 def test_a_track_that_is_not_there_is_refused_with_those_that_are(film, track):
     with pytest.raises(TafError, match=r"only 1 \(fre\), 2 \(ger\), 3 \(eng\), 4 \(fra\)"):
         Recording(film, track=track)
+
+
+def test_a_commentary_does_not_displace_a_main_track_with_no_language(tmp_path):
+    tracks = [("und", Disposition.default, VOICE), ("eng", Disposition.comment, MUSIC)]
+    sound, _ = read(write_tracks(tmp_path / "film.mkv", tracks), source="en")
+    assert strength(sound, VOICE) > 0.25
+
+
+def test_a_voice_in_the_middle_is_kept_after_loud_sound_in_opposite_phase():
+    downmix = Downmix(RATE, channels=2)
+    downmix(np.stack([tone(MUSIC, level=0.9), -tone(MUSIC, level=0.9)], axis=1))
+    assert strength(downmix(np.stack([tone(VOICE)] * 2, axis=1)), VOICE) > 0.25

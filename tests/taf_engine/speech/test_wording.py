@@ -41,6 +41,7 @@ def written(text, lang="en", at_a_time=1):
         ("en", "in thirteen seventy eight and nineteen oh five", "in 1378 and 1905"),
         ("en", "between ten and twenty percent", "between 10 and 20%"),
         ("en", "two million three hundred thousand euros", "€2,300,000"),
+        ("en", "we had two million twenty years ago", "we had 2 million 20 years ago"),
         ("en", "two billion five hundred million", "2,500,000,000"),
         ("en", "three million and twenty of them", "3 million and 20 of them"),
         ("en", "two thousand and seventeen", "2017"),

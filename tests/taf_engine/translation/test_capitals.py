@@ -27,6 +27,8 @@ def test_capitals_become_sentence_case(casing, text):
     [
         ("Please DO NOT FEED the animals.", "Please do not feed the animals."),
         ("You should NEVER do that.", "You should never do that."),
+        ("The US IT sector grew.", "The US IT sector grew."),
+        ("High NO levels jam the CAN bus.", "High NO levels jam the CAN bus."),
         ("The WHO and UNESCO test BERT in the US.", "The WHO and UNESCO test BERT in the US."),
     ],
 )
@@ -46,3 +48,12 @@ def test_a_caption_in_capitals_keeps_its_meaning(real_translation, target, words
 def test_a_word_in_capitals_is_not_taken_for_a_glossarys_acronym(real_translation):
     rows = [{"en": "US", "de": "Vereinigte Staaten"}]
     assert "Staaten" not in real_translation("PLEASE HELP US TODAY.", rows)
+
+
+def test_among_ordinary_words_a_glossarys_acronym_holds(real_translation):
+    rows = [{"en": "FAST", "de": "FAST"}]
+    assert "FAST" in real_translation("We use the FAST telescope here.", rows)
+
+
+def test_a_missing_space_makes_no_address(real_translation):
+    assert "but" not in real_translation("The day was fine.but we left early.")

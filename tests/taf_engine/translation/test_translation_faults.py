@@ -131,6 +131,7 @@ def test_a_translation_cannot_run_away():
         ("Austria", "\ufffdsterreich", "Österreich"),
         ("a change", "eine \ufffdnderung", "eine Änderung"),
         ("Dvořák", "Dvorak", "Dvořák"),
+        ("María and Marianne", "Maria und Marianne", "María und Marianne"),
         ("Muñoz said", "Munoz sagte", "Muñoz sagte"),
         ("good 🙂", "gut \ufffd", "gut 🙂"),
         ("strange", "selt\ufffdam", "seltam"),
@@ -141,3 +142,14 @@ def test_a_letter_outside_the_vocabulary_is_restored_or_left_out(source, written
     assert Record(scripted_models(lambda _: written), policy="sentence").say(
         source, last=True
     ).translations == [shown]
+
+
+def test_only_a_french_sentences_first_letter_can_be_a_lone_capital():
+    models = scripted_models(lambda _: "\ufffd Paris le signe \ufffd est rare")
+    record = Record(models, policy="sentence", target="fr").say("In Paris it is rare", last=True)
+    assert record.translations == ["À Paris le signe est rare"]
+
+
+def test_a_measure_with_a_thousands_mark_reaches_the_translator():
+    record = Record(scripted_models(lambda source: source.replace(",", ".")), policy="sentence")
+    assert record.say("2,500 km.", last=True).translations == ["2.500 km."]
