@@ -5,6 +5,8 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
+from taf_engine.models.store import downloads  # noqa: F401, for its limit on the hub's timeout
+
 TAF = str(Path(sysconfig.get_path("scripts")) / "taf")
 OPTIONS = {
     "--from": "source",

@@ -11,6 +11,10 @@ from pathlib import Path
 
 from huggingface_hub import constants
 
+LONGEST_WAIT_S = 24 * 3600
+# Mirrors of the hub ask for a timeout of decades. From 25 days, httpcore2 2.19 overflows on it.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT_S)
+
 
 def repository(name: str) -> Path:
     return Path(constants.HF_HUB_CACHE, "models--" + name.replace("/", "--").replace("\\", "--"))

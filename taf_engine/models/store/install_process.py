@@ -33,7 +33,8 @@ def run(arguments: Sequence[str], emit: Emit) -> tuple[int, dict[str, Any]]:
                     with suppress(subprocess.TimeoutExpired):
                         child.wait(_POLL_S)
                     for line in lines.readlines():
-                        latest = json.loads(line)
+                        if "reason" not in latest:  # a download's threads may report after it
+                            latest = json.loads(line)
                     if "text" in latest:
                         emit(Progress(latest["text"], latest.get("fraction")))
             finally:

@@ -21,8 +21,8 @@ def translate(models, text, **options):
 
 @pytest.mark.parametrize("policy", ["anchored", "taf", "alignatt"])
 def test_german_appears_before_the_sentence_is_over(models, policy):
-    record = Record(models, policy=policy).say("The weather is very cold in the north of the")
-    assert record.committed.startswith("Das Wetter ")
+    record = Record(models, policy=policy).say("My father is a teacher at a school in the")
+    assert record.committed.startswith("Mein Vater ")
     assert not of(SentenceEnd, record)
 
 

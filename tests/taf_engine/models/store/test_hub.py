@@ -1,9 +1,14 @@
 """Which of a model's files are fetched, and what is said when none can be."""
 
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import pytest
 from huggingface_hub import constants, hf_api
 
-from taf_engine.models.store import hub, installs
+from taf_engine.models.store import hub, install_process, installs
 from tests.support.hub_server import MAIN, NAME, HubServer
 
 CONVERTED = {"model.safetensors": b"safe weights"}
@@ -70,3 +75,23 @@ def test_a_refusal_lasts_and_an_outage_does_not(server, status, lasting):
             ask()
         assert caught.value.lasting == lasting
         assert "HTTP" not in caught.value.reason
+
+
+def test_a_mirrors_endless_timeout_does_not_stop_a_download(server, tmp_path):
+    settings = {
+        "HF_ENDPOINT": server.address,
+        "HF_HUB_CACHE": str(tmp_path / "cache"),
+        "HF_HUB_ETAG_TIMEOUT": "2000000000",
+    }
+    script = f"from taf_engine.models.store import hub; hub.download({NAME!r}, print)"
+    subprocess.run([sys.executable, "-c", script], env=os.environ | settings, check=True)
+    assert next((tmp_path / "cache").rglob("pytorch_model.bin")).read_bytes() == b"a pickle"
+
+
+def test_progress_that_is_reported_after_a_failure_does_not_hide_it(monkeypatch):
+    def start(arguments):
+        Path(arguments[-1]).write_text('{"reason": "the disk is full"}\n{"text": "Downloading"}\n')
+        return subprocess.Popen([sys.executable, "-c", ""])
+
+    monkeypatch.setattr(install_process, "_start", start)
+    assert install_process.run([], print) == (0, {"reason": "the disk is full"})
