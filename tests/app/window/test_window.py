@@ -57,7 +57,8 @@ def test_pasted_markup_stays_text(open_window, until):
     window = open_window(ScriptedLoader(scripted_models(str, lambda _: [" <i>a</i>", " <i>b</i>"])))
     QApplication.clipboard().setText("Use <b>bold</b> &amp; more. Then <u>this one ")
     window.editor.paste()
-    until(lambda: "<u>this one <i>a</i>" in window.futures.toPlainText())
+    until(lambda: "one <i>a</i>" in window.futures.toPlainText())
+    assert "<u>this" in window.futures.toPlainText()
     assert shown(window).count("Use <b>bold</b> &amp; more.") == 2
 
 

@@ -96,11 +96,12 @@ def test_marian_translates_in_8_bits_and_knows_its_pair(marian, monkeypatch):
     assert models.translators["de"].anchored
     for source, target in tiny.sentence_pairs(8, seed=2):
         assert Record(models, policy="sentence").say(source, last=True).translations == [target]
-    assert (
-        Record(models, policy="alignatt")
-        .say("the old cat sees lamp")
-        .committed.startswith("die alte")
-    )
+    early_words = 0
+    for source, target in tiny.sentence_pairs(8, seed=2):
+        committed = Record(models, policy="alignatt").say(source).committed
+        assert target.startswith(committed)
+        early_words += len(committed.split())
+    assert early_words >= 8
     with pytest.raises(TafError, match="does not translate English to French"):
         Loader().load(Options(mt=marian, policy="alignatt", device="cpu", target="fr"))
 
