@@ -9,7 +9,7 @@ from app.outputs.output import Plan
 from taf_engine.events import Emit, Event, Notice, Ready, Withdrawn
 from taf_engine.live.journalling import Journal
 from taf_engine.transcripts.journal import purge, read_journal
-from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.journal.past_runs import past_runs
 from taf_engine.transcripts.talk import Record, Talk
 
 

@@ -7,7 +7,7 @@ hypothesis is as long as that of the last row, which translates the heard words 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from taf_engine.policies.majority import majority
+from taf_engine.policies.classic_hypothesis import majority
 from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word, whole_words
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 
 from taf_engine.options import Options
-from taf_engine.policies.majority import hypothesis
+from taf_engine.policies.classic_hypothesis import hypothesis
 from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word
 

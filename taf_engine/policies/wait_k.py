@@ -6,7 +6,7 @@ Read k words, then write n for each one more.
 from collections.abc import Iterator
 
 from taf_engine.options import Options
-from taf_engine.policies.majority import hypothesis
+from taf_engine.policies.classic_hypothesis import hypothesis
 from taf_engine.policies.policy import Policy
 from taf_engine.policies.step import Step, Word
 from taf_engine.text.words import words_of

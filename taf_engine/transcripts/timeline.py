@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 
 from taf_engine.events import Event, Heard, Lag, Pending, Ready, Tail, Vote
-from taf_engine.transcripts.redaction import Redaction
+from taf_engine.transcripts.journal.redaction import Redaction
 from taf_engine.transcripts.talk import Record
 
 SENTENCES_BACK = 12

@@ -23,7 +23,7 @@ from app.window.dialogs.buttons import push_button
 from taf_engine.errors import TafError
 from taf_engine.events import Emit
 from taf_engine.transcripts.journal import append, purge
-from taf_engine.transcripts.past_runs import PastRun, past_runs
+from taf_engine.transcripts.journal.past_runs import PastRun, past_runs
 
 
 class JournalsDialog(QDialog):

@@ -10,7 +10,7 @@ from app.folders import journal_folder
 from app.outputs.audience.server import AudienceServer
 from taf_engine.events import Withdrawn
 from taf_engine.live import file_watch
-from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.journal.past_runs import past_runs
 from tests.support.old_journal import SECRET, old_journal
 
 

@@ -14,7 +14,7 @@ from taf_engine.errors import TafError
 from taf_engine.events import Ready
 from taf_engine.live.inputs import audio, capture
 from taf_engine.speech.gate import Gate
-from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.journal.past_runs import past_runs
 from tests.app.window.test_console import on_page, serve
 from tests.app.window.test_player import shown, stop
 from tests.support.old_journal import SECRET, old_journal

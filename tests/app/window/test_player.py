@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from app.folders import journal_folder
 from taf_engine.events import Committed
 from taf_engine.transcripts.journal import END, read_journal
-from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.journal.past_runs import past_runs
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, scripted_models
 

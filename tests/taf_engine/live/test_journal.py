@@ -34,7 +34,7 @@ from taf_engine.models.loader import Loader
 from taf_engine.speech.gate import Gate
 from taf_engine.transcripts.formats import FORMATS
 from taf_engine.transcripts.journal import append, read_journal
-from taf_engine.transcripts.past_runs import past_runs
+from taf_engine.transcripts.journal.past_runs import past_runs
 from taf_engine.transcripts.talk import Talk
 from tests.support.scripted import ScriptedLoader, of, scripted_models
 from tests.support.scripted_speech import ScriptedRecogniser, ScriptedSound, detect, speech

@@ -15,7 +15,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from taf_engine.errors import TafError
 from taf_engine.events import Committed, Emit, Event, Heard, Notice, Withdrawn
-from taf_engine.transcripts.redaction import Redaction
+from taf_engine.transcripts.journal.redaction import Redaction
 from taf_engine.transcripts.saving import PRIVATE, whole_file
 from taf_engine.transcripts.talk import Record
 from taf_engine.transcripts.timing import MAX_S
