@@ -98,7 +98,8 @@ class SlidingWindow:
             heard = self._pass(self._start_s)
             old, new = seam.split_at_seam(heard, self._stable, self._language)
             self._note_mark(old)
-            return self._heard_again(new)
+            new = self._heard_again(new)
+            return [*seam.skipped(self._tail, new), *new]
         return self._tail  # it failed, and the sound stays in the window for the next pass
 
     def _note_mark(self, heard_again: Sequence[SpokenWord]) -> None:

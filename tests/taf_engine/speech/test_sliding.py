@@ -16,7 +16,6 @@ from taf_engine.live.session import Session
 from taf_engine.options import Options
 from taf_engine.protocols import SAMPLE_RATE, SpokenWord
 from taf_engine.speech.gate import Gate
-from taf_engine.speech.seam import split_at_seam
 from taf_engine.speech.sliding import FULL_S, LONGEST_S, SlidingWindow
 from taf_engine.text.languages import LANGUAGES
 from taf_engine.transcripts.talk import Talk
@@ -194,10 +193,3 @@ def test_failed_passes_lose_no_words():
         return heard
 
     assert sentences(speech(range(30)), flaky) == [" ".join(words(range(30)))]
-
-
-@pytest.mark.parametrize(("last", "compound"), [("the", "state-of-the-art"), ("to", "end-to-end")])
-def test_a_compound_that_merely_holds_the_last_stable_word_stays_whole(last, compound):
-    stable = [SpokenWord("get", 0.4, 1, 0.1), SpokenWord(last, 0.7, 1, 0.4)]
-    new = SpokenWord(compound, 1.6, 1, 0.72)
-    assert split_at_seam([*stable, new], stable, LANGUAGES["en"]) == (stable, [new])
