@@ -8,7 +8,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import takewhile
+from itertools import accumulate, takewhile
 from statistics import fmean
 
 from rapidfuzz.distance import Levenshtein
@@ -39,14 +39,15 @@ def split_at_seam(
     if not stable:
         return [], list(heard)
     words = [part for word in heard for part in _parts(word, stable)]
-    letters = _letters(stable, language)[-LETTERS:]
+    letters = "".join(_letters(word, language) for word in stable)[-LETTERS:]
+    letters_before = list(accumulate((_letters(word, language) for word in words), initial=""))
     beyond_s = [middle_s(word) - stable[-1].end_s for word in words]
 
     def cost(count: int) -> float:
         errors_s = [*beyond_s[:count], *(-each for each in beyond_s[count:])]
         mistimed = sum(_as_letters(each) for each in errors_s if each > 0)
         ends_alike = count > 0 and plain(words[count - 1].text) == plain(stable[-1].text)
-        edits = _edits_at_end(letters, _letters(words[:count], language))
+        edits = _edits_at_end(letters, letters_before[count])
         return edits + mistimed + (0 if ends_alike else OTHER_LAST_WORD)
 
     count = min(range(len(words) + 1), key=cost)
@@ -93,9 +94,9 @@ def _pieces(text: str) -> list[str]:
     return [plain(piece) for piece in _JOINT.split(text)]
 
 
-def _letters(words: Sequence[SpokenWord], language: Language) -> str:
+def _letters(word: SpokenWord, language: Language) -> str:
     """Numbers are left out, since they come now in digits and now in words."""
-    pieces = (piece for word in words for piece in _pieces(word.text))
+    pieces = _pieces(word.text)
     return "".join(piece for piece in pieces if not spoken_numbers.is_a_number(piece, language))
 
 
@@ -108,7 +109,7 @@ def _edits_at_end(letters: str, text: str) -> int:
 def _rest_of_number(
     old: Sequence[SpokenWord], new: Sequence[SpokenWord], last: SpokenWord, language: Language
 ) -> int:
-    """How many new words only finish a stable number: "oh five" after "1305" or "thirteen"."""
+    """How many new words only finish a number that is stable in digits: "oh five" for "1305"."""
     if not old or not plain(last.text).isdecimal() or plain(old[-1].text).isdecimal():
         return 0
     near = takewhile(lambda word: _start_s(word) < last.end_s + DRIFT_S, new)
